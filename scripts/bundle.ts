@@ -1,14 +1,23 @@
-// Replaces the two compiled entry points that start a process with bundles of themselves. Finding
-// and loading 400 modules one by one would otherwise be most of the time that a start takes. The
-// library stays as `tsc` wrote it; a job that the command line runs is handed the bundle's copy.
+// Bundles the command line and a job's process into one script, and replaces their compiled entry
+// points with launchers of it. Finding, loading and compiling 400 modules would otherwise be most of
+// the time that a start takes. The library stays as `tsc` wrote it; a job that the command line
+// runs is handed the bundle's copy.
+import assert from 'node:assert/strict'
+import { isAscii } from 'node:buffer'
+import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { build, type Metafile, type Plugin } from 'esbuild'
+import { basename, join } from 'node:path'
+import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
+import { BUNDLE_FOLDER, CACHE_FOLDER } from '../src/cli/launcher.js'
 import { packageFile } from '../src/core/package-file.js'
+import { JOB_PROCESS_ENTRY } from '../src/runtime/code/process-messages.js'
 
-const ENTRY_POINTS = ['src/cli/main.ts', 'src/client/code/job-process.ts']
-const OUTPUT = 'build/src'
-const CHUNKS = 'bundled'
+const MAIN = 'build/src/cli/main.js'
+/** By the file that launches it. */
+const PROGRAMS = {
+  [MAIN]: `(await import('./src/cli/program.js')).main()`,
+  [JOB_PROCESS_ENTRY]: `import('./src/client/code/job-process.js')`,
+}
 
 /** The packages that a start needs. The others are loaded from `node_modules`, if ever. */
 const INLINED = ['commander', 'fastify', 'murmur-hash', 'tinyqueue']
@@ -26,7 +35,24 @@ const fastifyExtras: Plugin = {
     // They are Fastify's dependencies, which a strict package manager shows only to it.
     onLoad({ filter: /^/, namespace }, ({ path }) => ({
       contents: `const { createRequire } = require('node:module')
-        module.exports = createRequire(require.resolve('fastify'))('${path}')`,
+        module.exports = createRequire(createRequire(launcher.url).resolve('fastify'))('${path}')`,
+    }))
+  },
+}
+
+/** Fastify loads these at once, but uses them only for TLS, HTTP/2 and plugins. */
+const FASTIFY_UNUSED = /^(node:https|node:http2|semver)$/
+
+const fastifyUnused: Plugin = {
+  name: 'fastify-unused',
+  setup({ onResolve, onLoad }) {
+    const namespace = 'on-first-use'
+    onResolve({ filter: FASTIFY_UNUSED }, ({ path, importer, resolveDir }) =>
+      /[\\/]fastify[\\/]/.test(importer) ? { path, namespace, pluginData: resolveDir } : undefined,
+    )
+    onLoad({ filter: /^/, namespace }, ({ path, pluginData }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_, name) => require('${path}')[name] })`,
+      resolveDir: pluginData,
     }))
   },
 }
@@ -34,10 +60,19 @@ const fastifyExtras: Plugin = {
 const otherPackages: Plugin = {
   name: 'other-packages',
   setup({ onResolve }) {
-    onResolve({ filter: /^[\w@]/ }, ({ path, importer, kind }) => {
-      const isOwnImport = kind !== 'entry-point' && importer.startsWith(packageFile('src'))
+    onResolve({ filter: /^[\w@]/ }, ({ path, importer }) => {
+      const isOwnImport = importer.startsWith(packageFile('src'))
       return isOwnImport && !INLINED.includes(path) ? { path, external: true } : undefined
     })
+  },
+}
+
+const moduleScope: Plugin = {
+  name: 'module-scope',
+  setup({ onLoad }) {
+    onLoad({ filter: /src[\\/]core[\\/]module-scope\.ts$/ }, () => ({
+      contents: 'export const { evaluate, importModule } = launcher.moduleScope',
+    }))
   },
 }
 
@@ -58,25 +93,47 @@ function licenceNotices({ inputs }: Metafile): string {
   return notices.join('\n----\n\n')
 }
 
-rmSync(packageFile(join(OUTPUT, CHUNKS)), { recursive: true, force: true })
+function from(contents: string): BuildOptions {
+  return {
+    absWorkingDir: packageFile('.'),
+    stdin: { contents, resolveDir: packageFile('.') },
+    bundle: true,
+    platform: 'node',
+    target: 'node20.19',
+    legalComments: 'none',
+  }
+}
+
+for (const folder of [BUNDLE_FOLDER, CACHE_FOLDER])
+  rmSync(packageFile(folder), { recursive: true, force: true })
+const programs = Object.entries(PROGRAMS).map(([file, call]) => `'${file}': async () => ${call}`)
 const { metafile } = await build({
-  absWorkingDir: packageFile('.'),
-  entryPoints: ENTRY_POINTS,
-  outbase: 'src',
-  outdir: OUTPUT,
-  chunkNames: `${CHUNKS}/[name]-[hash]`,
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  sourcemap: true,
-  sourcesContent: false,
-  legalComments: 'none',
+  ...from(`module.exports = { ${programs.join()} }`),
+  outdir: BUNDLE_FOLDER,
+  entryNames: 'flinklet-[hash]',
+  format: 'cjs',
+  // What is loaded late then goes through `require`.
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'launcher.url' },
+  banner: { js: `(function (module, require, launcher) { 'use strict';` },
+  footer: { js: '})' },
   metafile: true,
-  banner: {
-    js: `const require = process.getBuiltinModule('module').createRequire(import.meta.url);`,
-  },
-  plugins: [fastifyExtras, otherPackages],
+  plugins: [fastifyExtras, fastifyUnused, otherPackages, moduleScope],
 })
-writeFileSync(packageFile(join(OUTPUT, CHUNKS, 'LICENSES.txt')), licenceNotices(metafile))
+writeFileSync(packageFile(join(BUNDLE_FOLDER, 'LICENSES.txt')), licenceNotices(metafile))
+
+const bundle = basename(Object.keys(metafile.outputs).join())
+// The launcher reads it a byte for a character, which spares it decoding and a copy.
+assert(isAscii(readFileSync(packageFile(join(BUNDLE_FOLDER, bundle)))), 'The bundle must be ASCII.')
+for (const outfile of Object.keys(PROGRAMS)) {
+  const root = '../'.repeat(outfile.split('/').length - 1)
+  await build({
+    ...from(`#!/usr/bin/env node
+      import { launch } from './src/cli/launcher.js'
+      await launch(new URL('${root}', import.meta.url), '${bundle}', '${outfile}')`),
+    outfile,
+    format: 'esm',
+  })
+}
+// The first start fills the cache.
+execFileSync(process.execPath, [packageFile(MAIN), '--version'])

@@ -1,6 +1,5 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { extname, resolve } from 'node:path'
-import { gunzipSync } from 'node:zlib'
 import { InvalidInputError } from '../core/errors.js'
 
 /** The most that a gzipped file may unpack to, and so the memory that a small file can claim. */
@@ -56,8 +55,9 @@ function assertReadable(path: string): void {
 }
 
 function unpacked(bytes: Buffer): Buffer {
-  const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b
-  return gzipped ? gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }) : bytes
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes
+  const { gunzipSync } = process.getBuiltinModule('node:zlib')
+  return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES })
 }
 
 function reasonOf({ code = '', message }: NodeJS.ErrnoException): string {

@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url'
 import type { Configuration } from '../../core/configuration.js'
+import { importModule } from '../../core/module-scope.js'
 import * as api from '../../index.js'
 import type { JobModule } from '../../runtime/code/code-format.js'
 import type { JobSubmission } from '../../streaming/job-client.js'
@@ -50,5 +51,5 @@ export async function loadModule(module: JobModule, host: ModuleHost): Promise<v
     return JSON.parse(Buffer.from(encoded, 'base64').toString())
   })
   const text = Buffer.from(`${bundle}\n//# sourceURL=${url}\n`).toString('base64')
-  await import(`data:text/javascript;base64,${text}`)
+  await importModule(`data:text/javascript;base64,${text}`)
 }

@@ -1,3 +1,4 @@
+import { evaluate } from '../../core/module-scope.js'
 import type { SourceCode } from '../../runtime/code/code-format.js'
 import { decodeValue } from '../../streaming/data/decoder.js'
 import type { JobProgram } from '../../streaming/program.js'
@@ -26,8 +27,7 @@ function compile(packed: PackedFunction): unknown {
     '\n'.repeat(line) +
     ' '.repeat(line > 0 ? column : Math.max(0, column - opening.length - bracket))
   const script = `${opening}${expression.slice(0, bracket)}${padding}${expression.slice(bracket)}})\n//# sourceURL=${url}`
-  // biome-ignore lint/security/noGlobalEval: running the submitter's code is this process's purpose
-  const made = globalThis.eval(script)(__name)
+  const made = (evaluate(script) as (helper: typeof __name) => object)(__name)
   if (form === 'expression') return made
   const [key = ''] = Reflect.ownKeys(made)
   const property = Object.getOwnPropertyDescriptor(made, key)
