@@ -8,7 +8,6 @@ import { type JobReport, jobReport } from './job-report.js'
 import { count, formatDuration } from './table.js'
 import { oneLine, printError } from './terminal.js'
 
-const FIRST_LOOK_MS = 100
 const LOOK_INTERVAL_MS = 500
 /** A job that checkpoints every second would otherwise fill a log. */
 const CHECKPOINT_NEWS_INTERVAL_MS = 10_000
@@ -19,7 +18,7 @@ export async function showProgress(job: JobHandle, signal: AbortSignal): Promise
   const line = process.stderr.isTTY && process.env.TERM !== 'dumb' ? new LiveLine() : undefined
   let before: JobReport | undefined
   let checkpointToldAt = Number.NEGATIVE_INFINITY
-  for (let delayMs = FIRST_LOOK_MS; !signal.aborted; ) {
+  for (let delayMs = LOOK_INTERVAL_MS; !signal.aborted; ) {
     try {
       await pause(delayMs, signal)
       const askedAt = performance.now()

@@ -161,6 +161,8 @@ export async function runModule(path: string, args: string[], flags: RunFlags): 
     },
   })
   await untilDone(loading).catch(exitWith)
+  // Node would otherwise take the job's heap apart before it ends the process.
+  process.on('exit', () => process.exit())
   if (recorder.jobCount === 0)
     throw new InvalidInputError(`${path} ended without calling execute().`)
   for (const { awaited, outcome } of jobs) {

@@ -23,6 +23,8 @@ import {
 const SLOTS_PER_TASK_MANAGER = option('taskmanager.numberOfTaskSlots', integer(1), undefined)
 /** Asking is cheap within one process, and a short job should not wait for its result. */
 const POLL_INTERVAL_MS = 50
+/** The cluster says when a job's status changes, but not when it forgets a job. */
+const STATUS_INTERVAL_MS = 1000
 
 /** What a job's handle reads, below `/jobs/<id>`. */
 const JOB_VIEWS = ['', '/status', '/execution-result', '/checkpoints', '/exceptions']
@@ -53,11 +55,12 @@ export async function startEmbeddedCluster(
   const taskManagers = Math.ceil(needed / slots)
   // Given a token, the cluster writes no token file that a killed process would leave behind.
   const token = freshId()
-  const cluster = await startCluster({ ...options, port: 0, taskManagers, slots, token })
-  const { url } = cluster
-  const rest = new EmbeddedRestClient(
-    clientSettings({ url, token, maxPollIntervalMs: POLL_INTERVAL_MS }),
+  let rest: EmbeddedRestClient | undefined
+  const cluster = await startCluster({ ...options, port: 0, taskManagers, slots, token }, () =>
+    rest?.statusChanged(),
   )
+  const { url } = cluster
+  rest = new EmbeddedRestClient(clientSettings({ url, token, maxPollIntervalMs: POLL_INTERVAL_MS }))
   return {
     client: new ClusterClient(rest),
     async close({ remembering } = {}) {
@@ -74,6 +77,7 @@ export async function startEmbeddedCluster(
 class EmbeddedRestClient extends RestClient {
   readonly #calls = new Set<Promise<unknown>>()
   readonly #agent = new Agent({ keepAlive: true })
+  readonly #statusWaits = new Set<() => void>()
   #lastAnswers: ReadonlyMap<string, RestAnswer> | undefined
 
   override async exchange(request: RestRequest): Promise<RestAnswer> {
@@ -86,6 +90,41 @@ class EmbeddedRestClient extends RestClient {
 
   override poll<T>(ask: () => Promise<T | undefined>, signal: AbortSignal | undefined): Promise<T> {
     return this.#track(super.poll(ask, signal))
+  }
+
+  statusChanged(): void {
+    for (const wake of this.#statusWaits) wake()
+  }
+
+  /** Polling would take the thread from the job, and still notice its end late. */
+  override pollStatus<T>(
+    ask: () => Promise<T | undefined>,
+    signal: AbortSignal | undefined,
+  ): Promise<T> {
+    return this.#track(this.#askOnChange(ask, signal))
+  }
+
+  async #askOnChange<T>(
+    ask: () => Promise<T | undefined>,
+    signal: AbortSignal | undefined,
+  ): Promise<T> {
+    for (;;) {
+      let wake = (): void => {}
+      const changed = new Promise<void>((resolve) => (wake = resolve))
+      const timer = setTimeout(wake, STATUS_INTERVAL_MS)
+      this.#statusWaits.add(wake)
+      signal?.addEventListener('abort', wake)
+      try {
+        const answer = await ask()
+        if (answer !== undefined) return answer
+        await changed
+        signal?.throwIfAborted()
+      } finally {
+        clearTimeout(timer)
+        this.#statusWaits.delete(wake)
+        signal?.removeEventListener('abort', wake)
+      }
+    }
   }
 
   override async close(): Promise<void> {

@@ -96,6 +96,11 @@ export class RestClient {
     return poll(ask, this.settings.maxPollIntervalMs, signal)
   }
 
+  /** As `poll`, for an answer that only a change of a job's status can bring. */
+  pollStatus<T>(ask: () => Promise<T | undefined>, signal: AbortSignal | undefined): Promise<T> {
+    return this.poll(ask, signal)
+  }
+
   parse<T>({ method, path, expects }: RestRequest, { text, status }: Reply): T {
     let fault = `has no "${expects}"`
     try {

@@ -115,11 +115,15 @@ async function resolve(
 }
 
 /** Starts a cluster in this process. Bad options are refused with `InvalidInputError`. */
-export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
+export async function startCluster(
+  options: ClusterOptions = {},
+  onJobStatusChange?: () => void,
+): Promise<Cluster> {
   const { settings, scenario } = await resolve(options)
   const token = options.token || randomBytes(24).toString('base64url')
   const bindings = await loadJarBindings(options.jarBindings ?? [], settings.flinkVersion)
   const plane = new ControlPlane(settings, new JarBindings([...scenario.jarBindings, ...bindings]))
+  plane.onJobStatusChange = onJobStatusChange
   let api: Api | undefined
   let removeToken: (() => void) | undefined
   let closing: Promise<void> | undefined

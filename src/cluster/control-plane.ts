@@ -25,6 +25,7 @@ export class ControlPlane {
   readonly jarBindings: JarBindings
   /** For each request that has no answer yet, the way to cut it off. */
   readonly inFlight = new Set<() => void>()
+  onJobStatusChange: (() => void) | undefined
   clock!: Clock
   random!: Random
   resourceManager!: ResourceManager
@@ -140,6 +141,7 @@ export class ControlPlane {
     this.dispatcher.onJobStatusChange((job) => {
       const { jobId, jobGraph, status, executed } = job
       holds.statusChanged(job)
+      this.onJobStatusChange?.()
       if (isGloballyTerminal(status)) taskExecutors.endLoad(jobId)
       else if (status === 'INITIALIZING' && jobGraph && !executed) taskExecutors.startLoad(jobGraph)
     })
