@@ -5,7 +5,7 @@ import { encodedSize } from '../streaming/data/encoder.js'
 // several times faster than a walk over properties, so it is generated once the shape is known.
 // Property names enter it only as JSON string literals.
 
-/** Undefined for a value of another shape. */
+/** Undefined for a value of another shape, or one that is refused. */
 type Special<R> = (value: object) => R | undefined
 
 interface Operation<R> {
@@ -42,9 +42,10 @@ const SIZE: Operation<number> = {
 
 /** One operation at one place in a job. It gives what the general function would. */
 export class Specialised<R> {
+  /** For a loop that calls it directly, and leaves to `apply` what it does not know. */
+  special: Special<R> = () => undefined
   readonly #operation: Operation<R>
   readonly #nesting: number
-  #special: Special<R> = () => undefined
   #shapes = 0
   #misses = 0
 
@@ -56,12 +57,7 @@ export class Specialised<R> {
 
   apply(value: unknown): R {
     if (typeof value !== 'object' || value === null) return this.#operation.general(value)
-    try {
-      return this.#special(value) ?? this.#miss(value)
-    } catch {
-      // Only the general function's error has the whole path to what it refuses.
-      return this.#operation.general(value)
-    }
+    return this.special(value) ?? this.#miss(value)
   }
 
   #miss(value: object): R {
@@ -77,14 +73,20 @@ export class Specialised<R> {
     if (guard === undefined) return
     const parts = names.map(() => new Specialised(this.#operation, this.#nesting + 1))
     const result = this.#operation.expression(names, sample)
-    try {
-      const source = `return function (value) { ${guard}; return ${result} }`
-      const create = new Function('parts', 'other', 'isPrimitive', 'encodedSize', source)
-      this.#special = create(parts, this.#special, isPrimitive, encodedSize)
-    } catch (error) {
-      // The process may forbid generated code.
-      if (!(error instanceof EvalError)) throw error
-    }
+    // Only the general function's error has the whole path to what it refuses.
+    const body = `return function (value) { try { ${guard}; return ${result} } catch {} }`
+    const scope = { parts, other: this.special, isPrimitive, encodedSize }
+    this.special = generate<Special<R>>(scope, body) ?? this.special
+  }
+}
+
+/** What `body` returns, with the names of `scope`. Undefined if the process forbids generated code. */
+export function generate<T>(scope: Readonly<Record<string, unknown>>, body: string): T | undefined {
+  try {
+    return new Function(...Object.keys(scope), `'use strict'; ${body}`)(...Object.values(scope))
+  } catch (error) {
+    if (error instanceof EvalError) return undefined
+    throw error
   }
 }
 

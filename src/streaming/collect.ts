@@ -29,7 +29,8 @@ async function* readResults<T>(submission: Promise<JobClient>): AsyncGenerator<T
       }
       if (chunk.sequence < next) continue
       next = chunk.sequence + 1
-      yield* decodeValue(chunk.data) as T[]
+      // `yield*` would wrap each record in two more promises.
+      for (const record of decodeValue(chunk.data) as T[]) yield record
     }
     ended = true
     await job.result()

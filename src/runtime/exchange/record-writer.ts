@@ -3,6 +3,7 @@ import { copyRecord } from '../../streaming/data/copy.js'
 import type { KeySelector } from '../../streaming/program.js'
 import type { EdgeLayout } from '../layout.js'
 import type { Output } from '../operators/outputs.js'
+import { keyLoop, loopAt, sizeLoop } from '../run-loops.js'
 import { recordSizer } from '../shapes.js'
 import { type KeyId, keyGroupOf, keyIdOf } from '../state/keys.js'
 import { IDLENESS, type Signal, type Subpartition, WATERMARK } from './elements.js'
@@ -41,6 +42,8 @@ export class RecordWriter implements Output {
   writeBytes = 0
   readonly #lanes: readonly Lane[]
   readonly #sizer = recordSizer()
+  readonly #sizeLoop: (records: number) => typeof sizeLoop
+  readonly #keyLoop: (records: number) => typeof keyLoop
   readonly #strategy: string
   readonly #selectKey: ((record: unknown) => unknown) | undefined
   readonly #keyOwner: string
@@ -59,6 +62,9 @@ export class RecordWriter implements Output {
       bytes: 0,
       watermark,
     }))
+    const site = edge.from.operatorId + edge.to.operatorId
+    this.#sizeLoop = loopAt(site, sizeLoop)
+    this.#keyLoop = loopAt(site, keyLoop)
     this.#strategy = edge.strategy
     this.#selectKey =
       edge.keySelector === undefined ? undefined : selectorFunction(edge.keySelector)
@@ -100,14 +106,11 @@ export class RecordWriter implements Output {
     }
     this.flush()
     const selectKey = this.#selectKey
-    const owner = this.#keyOwner
-    const sizer = this.#sizer
-    let bytes = 0
-    for (const value of values) bytes += sizer.apply(value)
-    if (selectKey) lane.keys = values.map((value) => keyIdOf(selectKey(value), owner))
+    const { length } = values
+    lane.bytes = this.#sizeLoop(length)(values, this.#sizer)
+    if (selectKey) lane.keys = this.#keyLoop(length)(values, selectKey, keyIdOf, this.#keyOwner)
     lane.values = values
-    lane.bytes = bytes
-    this.writeRecords += values.length
+    this.writeRecords += length
     this.flush()
   }
 

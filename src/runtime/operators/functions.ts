@@ -1,6 +1,7 @@
 import { at } from '../../core/errors.js'
 import { copyState, UnsupportedValue } from '../../streaming/data/copy.js'
 import type { AnyProcessFunction, OperatorDescriptor } from '../../streaming/program.js'
+import { filterLoop, loopAt, mapLoop } from '../run-loops.js'
 import type { Behaviour } from './behaviour.js'
 import { createCollector, createContext, emitAll, emitGradually, refusePromise } from './context.js'
 import type { Operator } from './operator.js'
@@ -12,16 +13,12 @@ export function mapping(operator: Operator, { functions }: Described<'map'>): Be
   const context = createContext(operator)
   const first = at(functions, 0)
   const second = functions[1] ?? first
+  const loop = loopAt(operator.info.operatorId, mapLoop)
   return {
     process: (record, input) => operator.emit((input === 0 ? first : second)(record, context)),
-    processRun({ values, keys, input }) {
-      const { outputs } = operator
-      const map = input === 0 ? first : second
-      for (let index = 0; index < values.length; index++) {
-        operator.key = keys?.[index]
-        values[index] = outputs.isolate(map(values[index], context))
-      }
-      outputs.passAll(values)
+    processRun(run) {
+      loop(run.values.length)(operator, run, run.input === 0 ? first : second, context)
+      operator.outputs.passAll(run.values)
     },
   }
 }
@@ -39,12 +36,18 @@ export function flatMapping(operator: Operator, { functions }: Described<'flatMa
 
 export function filtering(operator: Operator, { predicate }: Described<'filter'>): Behaviour {
   const context = createContext(operator)
+  const loop = loopAt(operator.info.operatorId, filterLoop)
+  const check = (verdict: unknown): void => refusePromise(operator, verdict)
   return {
     process(record) {
       const keep = predicate(record, context)
       if (!keep) return
-      if (keep !== true) refusePromise(operator, keep)
+      if (keep !== true) check(keep)
       operator.emit(record)
+    },
+    processRun(run) {
+      const kept = loop(run.values.length)(operator, run, predicate, context, check)
+      if (kept.length > 0) operator.outputs.passAll(kept)
     },
   }
 }

@@ -19,8 +19,8 @@ const MAX_GATHERED = 1024
  */
 export class Outputs {
   sentWatermark = Number.NEGATIVE_INFINITY
+  readonly copier = recordCopier()
   readonly #operatorName: string
-  readonly #copier = recordCopier()
   readonly #main: Output[] = []
   readonly #side = new Map<string, Output[]>()
   readonly #all: Output[] = []
@@ -40,7 +40,7 @@ export class Outputs {
   isolate(record: unknown): unknown {
     if (isPrimitive(record) || this.#all.length === 0) return record
     try {
-      return this.#copier.apply(record)
+      return this.copier.apply(record)
     } catch (error) {
       throw refusal(error, `Operator "${this.#operatorName}" cannot emit this record`)
     }

@@ -1,4 +1,5 @@
 import type { Field, Reduction } from '../../streaming/program.js'
+import { loopAt, mapLoop } from '../run-loops.js'
 import { recordCopier } from '../shapes.js'
 import type { KeyId } from '../state/keys.js'
 import { describeValue } from '../unrecoverable.js'
@@ -81,21 +82,20 @@ export function reducing(operator: Operator, reduction: Reduction): Behaviour {
             state.admit(STATE_NAME, returned(operator, reduction.reduce(a, b), a), copy),
         }
       : fieldReducer(operator, reduction)
-  const update = (record: unknown, key = operator.key as KeyId): unknown => {
+  const update = (record: unknown): unknown => {
+    const key = operator.key as KeyId
     const previous = results.get(key)
     const known = previous !== undefined || results.has(key)
     const result = known ? combine(previous, record) : first(record)
     if (result !== previous || typeof result !== 'object') results.set(key, result)
     return result
   }
+  const loop = loopAt(operator.info.operatorId, mapLoop)
   const running: Behaviour = {
     process: (record) => operator.emit(update(record)),
-    processRun({ values, keys }) {
-      const { outputs } = operator
-      for (let index = 0; index < values.length; index++) {
-        values[index] = outputs.isolate(update(values[index], keys?.[index]))
-      }
-      outputs.passAll(values)
+    processRun(run) {
+      loop(run.values.length)(operator, run, update, undefined)
+      operator.outputs.passAll(run.values)
     },
   }
   if (!task.batch) return running

@@ -1,6 +1,6 @@
-import TinyQueue from 'tinyqueue'
 import type { TimeDomain } from '../../streaming/functions.js'
 import type { KeyId } from './keys.js'
+import { SortedQueue } from './sorted-queue.js'
 import type { StateStore } from './state-store.js'
 
 export interface Timer {
@@ -8,6 +8,8 @@ export interface Timer {
   readonly key: KeyId
   /** Timers of one time fire in the order they were set. */
   readonly order: number
+  /** Its key's timers, which saves looking the key up. */
+  readonly times: Map<number, number>
 }
 
 const STATE_NAMES: Readonly<Record<TimeDomain, string>> = {
@@ -20,19 +22,19 @@ function earlier(a: Timer, b: Timer): number {
   return a.time - b.time || a.order - b.order
 }
 
-/** One operator's timers of one time domain. The state holds them; the heap only orders them. */
+/** One operator's timers of one time domain. The state holds them; the queue only orders them. */
 export class TimerQueue {
   /** Whether new timers are ignored. */
   sealed = false
   /** For each key, the `order` of its timer at each time. */
   readonly #times: Map<KeyId, Map<number, number>>
-  #heap: TinyQueue<Timer>
+  #queue: SortedQueue<Timer>
   #live = 0
   #nextOrder = 0
 
   constructor(state: StateStore, domain: TimeDomain) {
     this.#times = state.table(STATE_NAMES[domain], 'TIMERS')
-    this.#heap = this.#rebuild()
+    this.#queue = this.#rebuild()
   }
 
   /** `Infinity` if there is none. */
@@ -49,7 +51,7 @@ export class TimerQueue {
     }
     const order = this.#nextOrder++
     times.set(time, order)
-    this.#heap.push({ time, key, order })
+    this.#queue.push({ time, key, order, times })
     this.#live++
   }
 
@@ -57,36 +59,43 @@ export class TimerQueue {
     const times = this.#times.get(key)
     if (!times?.delete(time)) return
     if (times.size === 0) this.#times.delete(key)
-    // Deleted timers stay in the heap until they come up, or outnumber the others.
-    if (this.#heap.length > 2 * --this.#live + SLACK) this.#heap = this.#rebuild()
+    this.#countRemoval()
   }
 
   /** Removes the earliest timer, if it is due by then. */
   takeDue(now: number): Timer | undefined {
     const timer = this.#peek()
     if (!timer || timer.time > now) return undefined
-    this.#heap.pop()
-    this.delete(timer.key, timer.time)
+    this.#queue.pop()
+    // Emptying a map would make V8 allocate a smaller one.
+    if (timer.times.size === 1) this.#times.delete(timer.key)
+    else timer.times.delete(timer.time)
+    this.#countRemoval()
     return timer
   }
 
+  #countRemoval(): void {
+    // Deleted timers stay in the queue until they come up, or outnumber the others.
+    if (this.#queue.length > 2 * --this.#live + SLACK) this.#queue = this.#rebuild()
+  }
+
   #peek(): Timer | undefined {
-    for (let timer = this.#heap.peek(); timer; timer = this.#heap.peek()) {
-      if (this.#times.get(timer.key)?.get(timer.time) === timer.order) return timer
-      this.#heap.pop()
+    for (let timer = this.#queue.peek(); timer; timer = this.#queue.peek()) {
+      if (timer.times.get(timer.time) === timer.order) return timer
+      this.#queue.pop()
     }
     return undefined
   }
 
-  #rebuild(): TinyQueue<Timer> {
+  #rebuild(): SortedQueue<Timer> {
     const timers: Timer[] = []
     for (const [key, times] of this.#times) {
       for (const [time, order] of times) {
-        timers.push({ time, key, order })
+        timers.push({ time, key, order, times })
         this.#nextOrder = Math.max(this.#nextOrder, order + 1)
       }
     }
     this.#live = timers.length
-    return new TinyQueue(timers, earlier)
+    return new SortedQueue(timers, earlier)
   }
 }

@@ -1,20 +1,41 @@
-import { setProperty, Tag, typedArrayOf } from './format.js'
+import { setProperty, Tag, typedArrayOf, viewOf } from './format.js'
+
+/** V8 copies a slice up to this length. A longer one would keep its whole window alive. */
+const COPIED_TEXT = 12
+const WINDOW_BYTES = 4096
 
 export function decodeValue(bytes: Uint8Array): unknown {
   return new Decoder(bytes).value()
 }
 
+const endsTooEarly = (): Error => new Error('The encoded value is damaged: it ends too early.')
+
 class Decoder {
   readonly #buffer: Buffer
+  readonly #view: DataView
   #position = 0
+  #window = ''
+  #windowStart = 0
+  /** By their place in the last object. V8 has to look a new string up before it can be a name. */
+  readonly #names: string[] = []
 
   constructor(bytes: Uint8Array) {
     this.#buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+    this.#view = viewOf(bytes)
   }
 
   value(): unknown {
-    const tag = this.#byte()
+    const tag = this.#buffer[this.#position++]
+    // The commonest come first, as the cases are tried in turn.
     switch (tag) {
+      case Tag.ascii:
+        return this.#ascii()
+      case Tag.int32:
+        return this.#view.getInt32(this.#skip(4), true)
+      case Tag.object:
+        return this.#properties({})
+      case Tag.float64:
+        return this.#view.getFloat64(this.#skip(8), true)
       case Tag.undefined:
         return undefined
       case Tag.null:
@@ -22,20 +43,12 @@ class Decoder {
       case Tag.false:
       case Tag.true:
         return tag === Tag.true
-      case Tag.int32:
-        return this.#buffer.readInt32LE(this.#skip(4))
-      case Tag.float64:
-        return this.#buffer.readDoubleLE(this.#skip(8))
       case Tag.bigint:
         return BigInt(this.value() as string)
-      case Tag.ascii:
-        return this.#buffer.toString('latin1', this.#skip(this.#count()), this.#position)
       case Tag.utf16:
         return this.#buffer.toString('utf16le', this.#skip(2 * this.#count()), this.#position)
       case Tag.array:
         return this.#items()
-      case Tag.object:
-        return this.#properties({})
       case Tag.dictionary:
         return this.#properties(Object.create(null))
       case Tag.map:
@@ -43,14 +56,28 @@ class Decoder {
       case Tag.set:
         return new Set(this.#items())
       case Tag.date:
-        return new Date(this.#buffer.readDoubleLE(this.#skip(8)))
+        return new Date(this.#view.getFloat64(this.#skip(8), true))
       case Tag.typedArray: {
         const index = this.#byte()
         return typedArrayOf(index, this.#buffer.subarray(this.#skip(this.#count()), this.#position))
       }
+      case undefined:
+        throw endsTooEarly()
       default:
         throw new Error(`The encoded value is damaged: byte ${this.#position - 1} is no known tag.`)
     }
+  }
+
+  /** A call into Node for each short text costs more than cutting it from a longer one. */
+  #ascii(): string {
+    const start = this.#skip(this.#count())
+    const end = this.#position
+    if (end - start > COPIED_TEXT) return this.#buffer.toString('latin1', start, end)
+    if (end > this.#windowStart + this.#window.length) {
+      this.#window = this.#buffer.toString('latin1', start, start + WINDOW_BYTES)
+      this.#windowStart = start
+    }
+    return this.#window.slice(start - this.#windowStart, end - this.#windowStart)
   }
 
   #items(): unknown[] {
@@ -60,8 +87,11 @@ class Decoder {
   }
 
   #properties(target: object): object {
-    for (let left = this.#count(); left > 0; left--) {
-      setProperty(target, this.value() as string, this.value())
+    const names = this.#names
+    for (let index = 0, count = this.#count(); index < count; index++) {
+      const read = this.value() as string
+      if (names[index] !== read) names[index] = read
+      setProperty(target, names[index] as string, this.value())
     }
     return target
   }
@@ -82,7 +112,9 @@ class Decoder {
   }
 
   #byte(): number {
-    return this.#buffer[this.#skip(1)] as number
+    const byte = this.#buffer[this.#position++]
+    if (byte === undefined) throw endsTooEarly()
+    return byte
   }
 
   /** Returns where the skipped bytes start. */
@@ -90,6 +122,6 @@ class Decoder {
     const start = this.#position
     this.#position += bytes
     if (this.#position <= this.#buffer.length) return start
-    throw new Error('The encoded value is damaged: it ends too early.')
+    throw endsTooEarly()
   }
 }

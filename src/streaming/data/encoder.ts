@@ -1,4 +1,4 @@
-import { bytesOf, isAscii, isInt32, Tag, typedArrayIndex } from './format.js'
+import { bytesOf, isAscii, isInt32, Tag, typedArrayIndex, viewOf } from './format.js'
 
 const SHORT_TEXT = 24
 
@@ -11,6 +11,7 @@ export function encodeValue(value: unknown): Uint8Array {
 
 class Encoder {
   #buffer = Buffer.allocUnsafe(256)
+  #view = viewOf(this.#buffer)
   #length = 0
 
   /** Bytes with a buffer of their own, so that sending them sends nothing else. */
@@ -30,11 +31,19 @@ class Encoder {
     else this.#object(value)
   }
 
+  /** For `forEach`, as taking each entry apart is slow until V8 has optimized the loop. */
+  readonly #entry = (item: unknown, key: unknown): void => {
+    this.value(key)
+    this.value(item)
+  }
+
   #object(value: object): void {
     const prototype = Object.getPrototypeOf(value)
     if (prototype === Object.prototype || prototype === null) {
-      this.#counted(prototype ? Tag.object : Tag.dictionary, Object.keys(value).length)
-      for (const name in value) {
+      const names = Object.keys(value)
+      this.#counted(prototype ? Tag.object : Tag.dictionary, names.length)
+      for (let index = 0; index < names.length; index++) {
+        const name = names[index] as string
         this.#text(name)
         this.value((value as Record<string, unknown>)[name])
       }
@@ -43,16 +52,13 @@ class Encoder {
       for (const item of value) this.value(item)
     } else if (value instanceof Map) {
       this.#counted(Tag.map, value.size)
-      for (const [key, item] of value) {
-        this.value(key)
-        this.value(item)
-      }
+      value.forEach(this.#entry)
     } else if (value instanceof Set) {
       this.#counted(Tag.set, value.size)
       for (const item of value) this.value(item)
     } else if (value instanceof Date) {
       this.#tag(Tag.date)
-      this.#length = this.#buffer.writeDoubleLE(value.getTime(), this.#length)
+      this.#double(value.getTime())
     } else this.#typedArray(value as ArrayBufferView)
   }
 
@@ -69,20 +75,44 @@ class Encoder {
   #number(value: number): void {
     if (isInt32(value)) {
       this.#tag(Tag.int32)
-      this.#length = this.#buffer.writeInt32LE(value, this.#length)
+      this.#view.setInt32(this.#length, value, true)
+      this.#length += 4
     } else {
       this.#tag(Tag.float64)
-      this.#length = this.#buffer.writeDoubleLE(value, this.#length)
+      this.#double(value)
     }
   }
 
+  #double(value: number): void {
+    this.#view.setFloat64(this.#length, value, true)
+    this.#length += 8
+  }
+
   #text(text: string): void {
+    if (text.length < SHORT_TEXT && this.#shortAscii(text)) return
     const ascii = isAscii(text)
     this.#counted(ascii ? Tag.ascii : Tag.utf16, text.length)
     this.#reserve(2 * text.length)
-    if (ascii && text.length < SHORT_TEXT) {
-      for (let at = 0; at < text.length; at++) this.#buffer[this.#length++] = text.charCodeAt(at)
-    } else this.#length += this.#buffer.write(text, this.#length, ascii ? 'latin1' : 'utf16le')
+    this.#length += this.#buffer.write(text, this.#length, ascii ? 'latin1' : 'utf16le')
+  }
+
+  /** Checks and writes in one pass. False if the text is not ASCII. */
+  #shortAscii(text: string): boolean {
+    const { length } = text
+    this.#reserve(2 + length)
+    const buffer = this.#buffer
+    const start = this.#length
+    let bits = 0
+    for (let index = 0; index < length; index++) {
+      const unit = text.charCodeAt(index)
+      bits |= unit
+      buffer[start + 2 + index] = unit
+    }
+    if (bits > 127) return false
+    buffer[start] = Tag.ascii
+    buffer[start + 1] = length
+    this.#length = start + 2 + length
+    return true
   }
 
   #counted(tag: number, count: number): void {
@@ -103,6 +133,7 @@ class Encoder {
     const larger = Buffer.allocUnsafe(Math.max(2 * this.#buffer.length, this.#length + bytes))
     this.#buffer.copy(larger, 0, 0, this.#length)
     this.#buffer = larger
+    this.#view = viewOf(larger)
   }
 }
 

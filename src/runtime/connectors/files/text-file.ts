@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { closeSync, openSync, readSync } from 'node:fs'
 import { UnrecoverableError } from '../../unrecoverable.js'
 import { attempting } from './file-errors.js'
@@ -100,9 +101,9 @@ export class TextFile {
   }
 
   decode(block: Block): string {
+    if (this.#encoding === 'utf-8' && isUtf8(block.bytes)) return block.bytes.toString()
     const decode = (fatal: boolean): string => {
       const decoder = new TextDecoder(this.#encoding, { fatal, ignoreBOM: true })
-      if (this.#encoding === 'utf-8') return decoder.decode(block.bytes)
       // Given all at once, some releases of Node take windows-1252 for ISO 8859-1.
       return decoder.decode(block.bytes, { stream: true }) + decoder.decode()
     }
