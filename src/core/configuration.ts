@@ -47,9 +47,11 @@ export function option<T, D extends T | undefined>(
 
 /** `over` wins, even where it uses an option's older key and `base` the newer. */
 export function layered(base: Configuration, over: Configuration): Configuration {
-  const hidden = Object.keys(over)
-    .flatMap(namesOf)
-    .filter((key) => Object.hasOwn(base, key) && !Object.hasOwn(over, key))
+  const hidden: string[] = []
+  for (const key of Object.keys(over)) {
+    for (const name of namesOf(key))
+      if (Object.hasOwn(base, name) && !Object.hasOwn(over, name)) hidden.push(name)
+  }
   return merged(hidden.length > 0 ? without(base, hidden) : base, over)
 }
 

@@ -19,11 +19,13 @@ function encodingOf([first, second]: Uint8Array): string {
   return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8'
 }
 
+const UTF_8 = new TextDecoder('utf-8', { fatal: true })
+
 /** No other encoding is guessed: a uid read wrongly would quietly give another id. */
 export function decodeJsonText(bytes: Uint8Array, subject: string, format = 'JSON'): string {
   const encoding = encodingOf(bytes)
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes)
+    return (encoding === 'utf-8' ? UTF_8 : new TextDecoder(encoding, { fatal: true })).decode(bytes)
   } catch {
     const text = new TextDecoder(encoding).decode(bytes)
     const place = lineAndColumn(text, Math.max(0, text.indexOf('\ufffd')))

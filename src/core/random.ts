@@ -1,3 +1,5 @@
+import { randomFillSync } from 'node:crypto'
+
 /** A seeded source of numbers and ids (sfc32). Not for secrets. */
 export class Random {
   #a: number
@@ -9,7 +11,7 @@ export class Random {
   constructor(seed?: number) {
     const [a = 0, b = 0, c = 0, d = 0] =
       seed === undefined
-        ? crypto.getRandomValues(new Uint32Array(4))
+        ? randomFillSync(new Uint32Array(4))
         : [0x9e3779b9, seed >>> 0, Math.floor(seed / 2 ** 32) >>> 0, 1]
     this.#a = a
     this.#b = b

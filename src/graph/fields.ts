@@ -120,9 +120,10 @@ export function record<T>({ fields, required, path }: Shape<T>): Field<T> {
       return () => path?.(where, key, value) ?? `${where()}.${key}`
     }
     const result: Record<string, unknown> = {}
-    for (const key of Object.keys(value)) {
+    for (const key in value) {
+      const given = value[key]
+      if (given === null || given === undefined || !Object.hasOwn(value, key)) continue
       const entry = exact.get(key) ?? loose.get(folded(key))
-      if (value[key] === null || value[key] === undefined) continue
       if (!entry) {
         const word = folded(key)
         const meant = [...loose].find(([name]) => isMisspelling(word, name))?.[1][0]
@@ -131,7 +132,7 @@ export function record<T>({ fields, required, path }: Shape<T>): Field<T> {
       }
       const [name, reader] = entry
       if (name in result) throw invalid(member(name), 'is given twice, in two spellings')
-      result[name] = reader.read(value[key], member(key))
+      result[name] = reader.read(given, member(key))
     }
     for (const name of required) if (!(name in result)) throw invalid(member(name), 'is missing')
     return result as T

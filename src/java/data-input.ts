@@ -8,10 +8,12 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 /** Java's `DataInput` over a buffer. No length or count is believed before it is seen to fit. */
 export class DataInput {
   readonly #bytes: Buffer
+  readonly #view: DataView
   position = 0
 
   constructor(bytes: Uint8Array) {
     this.#bytes = asBuffer(bytes)
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength)
   }
 
   get remaining(): number {
@@ -19,33 +21,35 @@ export class DataInput {
   }
 
   peekByte(): number {
-    const value = this.byte()
-    this.position--
+    const value = this.#bytes[this.position]
+    if (value === undefined) throw this.#truncated(1)
     return value
   }
 
   byte(): number {
-    return this.#bytes[this.#advance(1)] as number
+    const value = this.peekByte()
+    this.position++
+    return value
   }
 
   short(): number {
-    return this.#bytes.readInt16BE(this.#advance(2))
+    return this.#view.getInt16(this.#advance(2))
   }
 
   int(): number {
-    return this.#bytes.readInt32BE(this.#advance(4))
+    return this.#view.getInt32(this.#advance(4))
   }
 
   long(): bigint {
-    return this.#bytes.readBigInt64BE(this.#advance(8))
+    return this.#view.getBigInt64(this.#advance(8))
   }
 
   float(): number {
-    return this.#bytes.readFloatBE(this.#advance(4))
+    return this.#view.getFloat32(this.#advance(4))
   }
 
   double(): number {
-    return this.#bytes.readDoubleBE(this.#advance(8))
+    return this.#view.getFloat64(this.#advance(8))
   }
 
   skip(size: number): void {
@@ -91,11 +95,14 @@ export class DataInput {
 
   #require(size: number): void {
     if (size < 0) throw this.corrupt('A length is negative')
-    if (size > this.remaining)
-      throw new InvalidInputError(
-        `The data is truncated or corrupt: ${size} bytes are needed at byte ${this.position}, but it ends at ${this.#bytes.length}.`,
-        'java.io.EOFException',
-      )
+    if (size > this.remaining) throw this.#truncated(size)
+  }
+
+  #truncated(size: number): InvalidInputError {
+    return new InvalidInputError(
+      `The data is truncated or corrupt: ${size} bytes are needed at byte ${this.position}, but it ends at ${this.#bytes.length}.`,
+      'java.io.EOFException',
+    )
   }
 
   #advance(size: number): number {

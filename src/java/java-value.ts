@@ -24,6 +24,10 @@ export class JavaClass {
   fields: readonly JavaField[] = []
   /** The topmost serializable class first, this one last. Empty while it is being read. */
   lineage: readonly JavaClass[] = []
+  /** Of its whole lineage. */
+  fieldCount = 0
+  #simpleName: string | undefined
+  #allFields: readonly JavaField[] | undefined
 
   constructor(name: string) {
     this.name = name
@@ -31,7 +35,21 @@ export class JavaClass {
 
   /** Without its package, but with its outer class: `GlobalWindows$EndOfStreamTrigger`. */
   get simpleName(): string {
-    return this.name.slice(this.name.lastIndexOf('.') + 1)
+    this.#simpleName ??= this.name.slice(this.name.lastIndexOf('.') + 1)
+    return this.#simpleName
+  }
+
+  /** Those of its whole lineage, in order. */
+  get allFields(): readonly JavaField[] {
+    if (this.fieldCount === this.fields.length) return this.fields
+    this.#allFields ??= ([] as JavaField[]).concat(...this.lineage.map(({ fields }) => fields))
+    return this.#allFields
+  }
+
+  complete(fields: readonly JavaField[], superclass: JavaClass | undefined): void {
+    this.fields = fields
+    this.fieldCount = fields.length + (superclass?.fieldCount ?? 0)
+    this.lineage = superclass ? [...superclass.lineage, this] : [this]
   }
 }
 
@@ -45,7 +63,7 @@ export class JavaEnum {
 
 export class JavaObject {
   readonly type: JavaClass
-  /** Of the fields of `type.lineage`, in order. */
+  /** Of `type.allFields`. */
   readonly values: JavaValue[] = []
   /** What `writeObject` or `writeExternal` wrote besides the fields. */
   annotations: JavaValue[] | undefined
@@ -56,15 +74,11 @@ export class JavaObject {
 
   /** Null if there is no such field. A subclass's field hides its superclass's. */
   get(name: string): JavaValue {
-    let value: JavaValue = null
-    let index = 0
-    for (const { fields } of this.type.lineage) {
-      for (const field of fields) {
-        if (field.name === name) value = this.values[index] ?? null
-        index++
-      }
+    const { allFields } = this.type
+    for (let index = allFields.length - 1; index >= 0; index--) {
+      if ((allFields[index] as JavaField).name === name) return this.values[index] ?? null
     }
-    return value
+    return null
   }
 
   /** Whether its class or a superclass has one of these simple names. */

@@ -13,13 +13,11 @@ const MAX_HOOKS = 1000
 const ANY_NAME = '*'
 
 function textsIn(userFunction: JavaObject, names: RegExp): string[] {
-  return userFunction.type.lineage
-    .flatMap(({ fields }) => fields)
-    .flatMap(({ name }, index) => {
-      const value = userFunction.values[index]
-      const isName = typeof value === 'string' && value.length <= MAX_NAME_LENGTH
-      return isName && names.test(name) ? value : []
-    })
+  return userFunction.type.allFields.flatMap(({ name }, index) => {
+    const value = userFunction.values[index]
+    const isName = typeof value === 'string' && value.length <= MAX_NAME_LENGTH
+    return isName && names.test(name) ? value : []
+  })
 }
 
 /** The code may put more around the name that it keeps in a field. */

@@ -1,6 +1,7 @@
 import { InvalidInputError } from '../core/errors.js'
 import type { JavaValue } from './java-value.js'
-import { ReadBudget, readJavaStream, readJavaStreamPrefix } from './object-input.js'
+import { readJavaStream, readJavaStreamPrefix } from './object-input.js'
+import { ReadBudget } from './read-budget.js'
 import { field } from './values.js'
 
 /** What decides the graph comes early in an operator's stream, before any bulk of user data. */

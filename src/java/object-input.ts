@@ -2,12 +2,12 @@ import { InvalidInputError } from '../core/errors.js'
 import { DataInput } from './data-input.js'
 import { JavaClass, JavaEnum, type JavaField, JavaObject, type JavaValue } from './java-value.js'
 import { BASE_WIRE_HANDLE, SC, STREAM_HEADER, TC } from './protocol.js'
+import { LimitError, ReadBudget } from './read-budget.js'
 
 /** A JVM's own stack gives out at a few thousand levels, so no real client gets near this. */
 const MAX_DEPTH = 50_000
 const MAX_CLASS_LINEAGE = 100
 const MAX_FIELDS = 2000
-const MAX_VALUES = 5_000_000
 /** A guess that fails is paid for like this many values. */
 const RETRY_COST = 500
 /** An object takes about the memory of this many values. */
@@ -15,37 +15,35 @@ const OBJECT_COST = 8
 
 const PRIMITIVE_SIZES = new Map(Object.entries({ B: 1, Z: 1, C: 2, S: 2, I: 4, F: 4, J: 8, D: 8 }))
 
-/** Never retried, and never forgiven. */
-class LimitError extends InvalidInputError {}
+/** An array or an object whose content is being read. They are stacked on the heap, to any depth. */
+type Frame = ArrayFrame | ObjectFrame
 
-/** Bounds the time and memory of one stream and of the streams nested in it, retries included. */
-export class ReadBudget {
-  #left: number
-  readonly #whole: ReadBudget | undefined
-
-  /** With `whole`, a share of that budget. */
-  constructor(limit = MAX_VALUES, whole?: ReadBudget) {
-    this.#left = limit
-    this.#whole = whole
-  }
-
-  get isHalfSpent(): boolean {
-    return this.#left < MAX_VALUES / 2
-  }
-
-  spend(values: number): void {
-    this.#whole?.spend(values)
-    this.#left -= values
-    if (this.#left < 0)
-      throw new LimitError(
-        `The stream is corrupt, or holds more than the limit of ${MAX_VALUES} values.`,
-        'java.io.InvalidObjectException',
-      )
-  }
+interface ArrayFrame {
+  readonly object: undefined
+  readonly items: JavaValue[]
+  readonly length: number
 }
 
-/** Yields the reads that it waits for, so that depth costs heap and not call stack. */
-type Read = Generator<Read, void, void>
+interface ObjectFrame {
+  readonly object: JavaObject
+  /** Which class of its lineage, and which field of that. */
+  level: number
+  field: number
+  guess: Guess | undefined
+}
+
+/**
+ * A `writeObject` may leave out the fields that its class declares, and the stream does not say so.
+ * The fields are tried first, and this is how far the reading had come before them.
+ */
+interface Guess {
+  readonly position: number
+  readonly handles: number
+  readonly values: number
+  readonly annotations: number
+  /** Why the fields could not be read. */
+  failure: unknown
+}
 
 /** Reads the first object of a Java serialization stream as data. No class is ever loaded. */
 export function readJavaStream(bytes: Uint8Array, budget = new ReadBudget()): JavaValue {
@@ -70,6 +68,9 @@ class ObjectInput {
   readonly #input: DataInput
   readonly #budget: ReadBudget
   readonly #handles: JavaValue[] = []
+  readonly #frames: Frame[] = []
+  /** Descriptors within descriptors, which do use the call stack. */
+  #descriptorDepth = 0
 
   constructor(bytes: Uint8Array, budget: ReadBudget) {
     this.#input = new DataInput(bytes)
@@ -83,44 +84,67 @@ class ObjectInput {
         `invalid stream header: ${hex(header, 8)}`,
         'java.io.StreamCorruptedException',
       )
-    const root = this.#value(target)
-    if (root) run(root)
+    this.#wholeValue(target)
   }
 
-  /** Reads a simple value at once. For any other, returns the read that the caller must yield. */
-  #value(target: JavaValue[]): Read | undefined {
+  #wholeValue(target: JavaValue[]): void {
+    const frames = this.#frames
+    const base = frames.length
+    this.#value(target)
+    while (frames.length > base) {
+      try {
+        const frame = frames[frames.length - 1] as Frame
+        if (frame.object ? this.#objectData(frame) : this.#items(frame)) frames.pop()
+      } catch (error) {
+        this.#guessAgain(error, base)
+      }
+    }
+  }
+
+  /** Returns whether the value is whole. If not, its content is next to be read. */
+  #value(target: JavaValue[]): boolean {
     this.#budget.spend(1)
     const code = this.#input.byte()
     switch (code) {
       case TC.NULL:
         target.push(null)
-        return undefined
+        return true
       case TC.REFERENCE:
         target.push(this.#reference())
-        return undefined
+        return true
       case TC.STRING:
         target.push(this.#register(this.#text()))
-        return undefined
+        return true
+      case TC.OBJECT:
+        return this.#object(this.#class(), target)
+      case TC.ARRAY:
+        return this.#array(this.#class(), target)
+      case TC.ENUM:
+        target.push(this.#constant())
+        return true
+      case TC.CLASS:
+        target.push(this.#register(this.#class()))
+        return true
       case TC.LONGSTRING:
         target.push(this.#register(this.#text(Number(this.#input.long()))))
-        return undefined
+        return true
       case TC.CLASSDESC:
       case TC.PROXYCLASSDESC:
-        return this.#classDescriptor(code, target)
-      case TC.OBJECT:
-      case TC.ARRAY:
-      case TC.ENUM:
-      case TC.CLASS:
-        return this.#instance(code, target)
+        target.push(this.#classDescriptor(code))
+        return true
       default:
-        throw this.#input.corrupt(`invalid type code: ${hex(code, 2)}`)
+        throw this.#invalidCode(code)
     }
+  }
+
+  #invalidCode(code: number): InvalidInputError {
+    return this.#input.corrupt(`invalid type code: ${hex(code, 2)}`)
   }
 
   /** Long text is paid for, since back references can have one stream read many times. */
   #text(size?: number): string {
     const text = this.#input.utf(size)
-    this.#budget.spend(text.length >> 8)
+    if (text.length > 255) this.#budget.spend(text.length >> 8)
     return text
   }
 
@@ -137,21 +161,30 @@ class ObjectInput {
   }
 
   #string(): string {
-    const slot: JavaValue[] = []
-    this.#value(slot)
-    if (typeof slot[0] !== 'string') throw this.#input.corrupt('A string was expected')
-    return slot[0]
+    this.#budget.spend(1)
+    const code = this.#input.byte()
+    if (code === TC.STRING) return this.#register(this.#text())
+    if (code === TC.LONGSTRING) return this.#register(this.#text(Number(this.#input.long())))
+    const value = code === TC.REFERENCE && this.#reference()
+    if (typeof value === 'string') return value
+    throw this.#input.corrupt('A string was expected')
   }
 
-  #completeClass(value: JavaValue | undefined): JavaClass {
+  #class(): JavaClass {
+    this.#budget.spend(1)
+    const code = this.#input.byte()
+    if (code === TC.CLASSDESC || code === TC.PROXYCLASSDESC) return this.#classDescriptor(code)
+    if (code !== TC.REFERENCE && code !== TC.NULL) throw this.#invalidCode(code)
+    const value = code === TC.REFERENCE && this.#reference()
     if (value instanceof JavaClass && value.lineage.length > 0) return value
     throw this.#input.corrupt('A class descriptor was expected')
   }
 
-  *#classDescriptor(code: number, target: JavaValue[]): Read {
+  #classDescriptor(code: number): JavaClass {
     const input = this.#input
     const isProxy = code === TC.PROXYCLASSDESC
     const type = this.#register(new JavaClass(isProxy ? '$Proxy' : this.#text()))
+    const fields: JavaField[] = []
     if (isProxy) {
       for (let interfaces = input.count(2); interfaces > 0; interfaces--) {
         this.#budget.spend(1)
@@ -160,21 +193,35 @@ class ObjectInput {
     } else {
       input.skip(8)
       type.flags = input.byte()
-      type.fields = input.list(() => this.#field(), input.short())
+      for (let left = input.count(1, input.short()); left > 0; left--) fields.push(this.#field())
     }
-    yield this.#annotations([])
-    const slot: JavaValue[] = []
-    const superclass = this.#value(slot)
-    if (superclass) yield superclass
-    const lineage = [...(slot[0] === null ? [] : this.#completeClass(slot[0]).lineage), type]
-    const fieldCount = lineage.reduce((sum, { fields }) => sum + fields.length, 0)
-    if (lineage.length > MAX_CLASS_LINEAGE || fieldCount > MAX_FIELDS)
-      throw input.corrupt(
-        `A class has more than ${MAX_CLASS_LINEAGE} superclasses or ${MAX_FIELDS} fields`,
-      )
-    this.#budget.spend(lineage.length)
-    type.lineage = lineage
-    target.push(type)
+    type.complete(fields, this.#superclass())
+    if (type.lineage.length > MAX_CLASS_LINEAGE || type.fieldCount > MAX_FIELDS)
+      throw this.#vastClass()
+    this.#budget.spend(type.lineage.length)
+    return type
+  }
+
+  /** The end of a descriptor: its annotations, which say nothing of interest, and its superclass. */
+  #superclass(): JavaClass | undefined {
+    const input = this.#input
+    if (this.#descriptorDepth >= MAX_CLASS_LINEAGE) throw this.#vastClass()
+    this.#descriptorDepth++
+    try {
+      while (input.peekByte() !== TC.ENDBLOCKDATA) if (!this.#block()) this.#wholeValue([])
+      input.skip(1)
+      if (input.peekByte() !== TC.NULL) return this.#class()
+      input.skip(1)
+      return undefined
+    } finally {
+      this.#descriptorDepth--
+    }
+  }
+
+  #vastClass(): InvalidInputError {
+    return this.#input.corrupt(
+      `A class has more than ${MAX_CLASS_LINEAGE} superclasses or ${MAX_FIELDS} fields`,
+    )
   }
 
   #field(): JavaField {
@@ -186,99 +233,109 @@ class ObjectInput {
     return { name, type }
   }
 
-  *#instance(code: number, target: JavaValue[]): Read {
-    const slot: JavaValue[] = []
-    const descriptor = this.#value(slot)
-    if (descriptor) yield descriptor
-    const type = this.#completeClass(slot[0])
-    if (code === TC.OBJECT) {
-      const object = this.#register(new JavaObject(type))
-      target.push(object)
-      yield* this.#objectData(object)
-    } else if (code === TC.ARRAY) {
-      yield* this.#array(type, target)
-    } else if (code === TC.ENUM) {
-      const handle = this.#handles.push(null) - 1
-      const constant = new JavaEnum(this.#string())
-      this.#handles[handle] = constant
-      target.push(constant)
-    } else {
-      target.push(this.#register(type))
-    }
+  #constant(): JavaEnum {
+    this.#class()
+    const handle = this.#handles.push(null) - 1
+    const constant = new JavaEnum(this.#string())
+    this.#handles[handle] = constant
+    return constant
   }
 
-  *#array(type: JavaClass, target: JavaValue[]): Read {
+  #enter(frame: Frame): false {
+    if (this.#frames.push(frame) <= MAX_DEPTH) return false
+    throw new LimitError(
+      `The stream nests objects deeper than the limit of ${MAX_DEPTH} levels.`,
+      'java.io.InvalidObjectException',
+    )
+  }
+
+  #array(type: JavaClass, target: JavaValue[]): boolean {
     if (!type.name.startsWith('[')) throw this.#input.corrupt('An array class was expected')
     const itemSize = PRIMITIVE_SIZES.get(type.name.charAt(1))
     const length = this.#input.count(itemSize)
-    if (itemSize) {
-      this.#budget.spend(OBJECT_COST)
-      target.push(this.#register(this.#input.bytes(length * itemSize)))
-      return
-    }
     this.#budget.spend(OBJECT_COST)
+    if (itemSize) {
+      target.push(this.#register(this.#input.bytes(length * itemSize)))
+      return true
+    }
     const items = this.#register<JavaValue[]>([])
     target.push(items)
-    while (items.length < length) {
-      const item = this.#value(items)
-      if (item) yield item
+    return this.#enter({ object: undefined, items, length })
+  }
+
+  #items({ items, length }: ArrayFrame): boolean {
+    while (items.length < length) if (!this.#value(items)) return false
+    return true
+  }
+
+  #object(type: JavaClass, target: JavaValue[]): boolean {
+    const object = this.#register(new JavaObject(type))
+    target.push(object)
+    this.#budget.spend(OBJECT_COST + type.lineage.length)
+    if (type.flags & SC.EXTERNALIZABLE && !(type.flags & SC.BLOCK_DATA))
+      throw this.#input.corrupt(`${type.name} is written in the protocol of Java 1.1`)
+    return this.#enter({ object, level: 0, field: 0, guess: undefined })
+  }
+
+  /** Goes on until the object is whole, or a value in it is not. */
+  #objectData(frame: ObjectFrame): boolean {
+    const { object } = frame
+    const { type, values } = object
+    if (type.flags & SC.EXTERNALIZABLE) return this.#annotations(object)
+    for (; frame.level < type.lineage.length; frame.level++) {
+      const { name, flags, fields } = type.lineage[frame.level] as JavaClass
+      const isCustom = (flags & SC.WRITE_METHOD) !== 0
+      // The JDK's classes always write their fields.
+      if (isCustom && frame.field === 0 && fields.length > 0 && !name.startsWith('java.'))
+        frame.guess = this.#guess(object)
+      while (frame.field < fields.length) {
+        const field = fields[frame.field++] as JavaField
+        if (field.type !== 'L' && field.type !== '[') values.push(this.#primitive(field.type))
+        else if (!this.#value(values)) return false
+      }
+      if (isCustom && !this.#annotations(object)) return false
+      frame.field = 0
+      frame.guess = undefined
+    }
+    return true
+  }
+
+  #guess({ values, annotations }: JavaObject): Guess {
+    return {
+      position: this.#input.position,
+      handles: this.#handles.length,
+      values: values.length,
+      annotations: annotations?.length ?? 0,
+      failure: undefined,
     }
   }
 
-  *#objectData(object: JavaObject): Read {
-    const { type } = object
-    this.#budget.spend(OBJECT_COST + type.lineage.length)
-    if (type.flags & SC.EXTERNALIZABLE) {
-      if (!(type.flags & SC.BLOCK_DATA))
-        throw this.#input.corrupt(`${type.name} is written in the protocol of Java 1.1`)
-      object.annotations = []
-      yield* this.#annotations(object.annotations)
+  /** Goes back to the innermost object that may have left out its fields, or else throws. */
+  #guessAgain(error: unknown, base: number): void {
+    if (!(error instanceof InvalidInputError) || error instanceof LimitError) throw error
+    const frames = this.#frames
+    let failure: unknown = error
+    for (; frames.length > base; frames.pop()) {
+      const frame = frames[frames.length - 1] as Frame
+      if (!frame.object || !frame.guess) continue
+      const { object, guess } = frame
+      if (guess.failure) {
+        failure = guess.failure
+        continue
+      }
+      const { fields } = object.type.lineage[frame.level] as JavaClass
+      const wasted = this.#input.position - guess.position
+      this.#budget.spend(RETRY_COST + fields.length + (wasted >> 6))
+      guess.failure = failure
+      this.#input.position = guess.position
+      this.#handles.length = guess.handles
+      object.annotations?.splice(guess.annotations)
+      object.values.length = guess.values
+      object.values.push(...fields.map(() => null))
+      frame.field = fields.length
       return
     }
-    for (const level of type.lineage) {
-      if (level.flags & SC.WRITE_METHOD) yield* this.#customData(object, level)
-      else if (level.fields.length > 0) yield* this.#fields(level, object.values)
-    }
-  }
-
-  /**
-   * A `writeObject` may leave out the fields that its class declares, and the stream does not say
-   * so. The fields are tried first. The JDK's classes always write them.
-   */
-  *#customData(object: JavaObject, level: JavaClass): Read {
-    object.annotations ??= []
-    const { values, annotations } = object
-    const { position } = this.#input
-    const lengths = [this.#handles, values, annotations].map((list) => [list, list.length] as const)
-    try {
-      yield* this.#fields(level, values)
-      yield* this.#annotations(annotations)
-    } catch (error) {
-      const isGuess = level.fields.length > 0 && !level.name.startsWith('java.')
-      if (!isGuess || !isMalformed(error)) throw error
-      this.#budget.spend(
-        RETRY_COST + level.fields.length + ((this.#input.position - position) >> 6),
-      )
-      this.#input.position = position
-      for (const [list, length] of lengths) list.length = length
-      values.push(...level.fields.map(() => null))
-      try {
-        yield* this.#annotations(annotations)
-      } catch (second) {
-        throw isMalformed(second) ? error : second
-      }
-    }
-  }
-
-  *#fields(level: JavaClass, values: JavaValue[]): Read {
-    for (const { type } of level.fields) {
-      if (type === 'L' || type === '[') {
-        const value = this.#value(values)
-        if (value) yield value
-      } else {
-        values.push(this.#primitive(type))
-      }
-    }
+    throw failure
   }
 
   #primitive(type: string): JavaValue {
@@ -304,48 +361,27 @@ class ObjectInput {
     }
   }
 
-  *#annotations(target: JavaValue[]): Read {
+  #annotations(object: JavaObject): boolean {
+    object.annotations ??= []
+    const { annotations } = object
+    while (this.#input.peekByte() !== TC.ENDBLOCKDATA) {
+      const block = this.#block()
+      if (block) annotations.push(block)
+      else if (!this.#value(annotations)) return false
+    }
+    this.#input.skip(1)
+    return true
+  }
+
+  /** Undefined unless raw data is next. */
+  #block(): Buffer | undefined {
     const input = this.#input
-    for (let code = input.peekByte(); code !== TC.ENDBLOCKDATA; code = input.peekByte()) {
-      if (code === TC.BLOCKDATA || code === TC.BLOCKDATALONG) {
-        this.#budget.spend(OBJECT_COST)
-        input.skip(1)
-        target.push(input.bytes(code === TC.BLOCKDATA ? input.byte() : input.int()))
-      } else {
-        const value = this.#value(target)
-        if (value) yield value
-      }
-    }
+    const code = input.peekByte()
+    if (code !== TC.BLOCKDATA && code !== TC.BLOCKDATALONG) return undefined
+    this.#budget.spend(OBJECT_COST)
     input.skip(1)
+    return input.bytes(code === TC.BLOCKDATA ? input.byte() : input.int())
   }
-}
-
-function isMalformed(error: unknown): boolean {
-  return error instanceof InvalidInputError && !(error instanceof LimitError)
-}
-
-/** Runs a read and all that it yields. A failure goes to the read that was waiting. */
-function run(root: Read): void {
-  const stack = [root]
-  let failure: unknown
-  for (let read = stack.at(-1); read; read = stack.at(-1)) {
-    if (stack.length > MAX_DEPTH)
-      throw new LimitError(
-        `The stream nests objects deeper than the limit of ${MAX_DEPTH} levels.`,
-        'java.io.InvalidObjectException',
-      )
-    try {
-      const step = failure ? read.throw(failure) : read.next()
-      failure = undefined
-      if (step.done) stack.pop()
-      else stack.push(step.value)
-    } catch (error) {
-      if (!isMalformed(error)) throw error
-      failure = error
-      stack.pop()
-    }
-  }
-  if (failure) throw failure
 }
 
 function hex(value: number, digits: number): string {

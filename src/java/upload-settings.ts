@@ -2,7 +2,7 @@ import type { ConfigOption, Configuration } from '../core/configuration.js'
 import { CLAIM_MODE, IGNORE_UNCLAIMED_STATE, SAVEPOINT_PATH, SCHEDULER } from '../graph/options.js'
 import type { JobType, Plan } from '../graph/plan.js'
 import type { JavaObject, JavaValue } from './java-value.js'
-import { configurationOf, field, textOf } from './values.js'
+import { field, textOf, textOptionsOf } from './values.js'
 
 /** These say how the client ran, and nothing of the job. */
 const CLIENT_KEYS = /^(__|execution\.(target|attached)$|initialClientHeartbeatTimeout$)/
@@ -11,29 +11,32 @@ const EXECUTION_KEYS = /^(parallelism\.default$|pipeline\.(object-reuse$|global-
 
 /** A job's options, into which the fields of its graph are written back. */
 export class JobOptions {
-  readonly #options: Map<string, string>
+  readonly #options = new Map<string, string>()
+  #configuration: Configuration | undefined
 
   constructor(root: JavaObject, executionConfig: JavaValue) {
-    const own = Object.entries(configurationOf(root.get('jobConfiguration')))
-    this.#options = new Map(own.filter(([key]) => !CLIENT_KEYS.test(key)))
+    for (const [key, value] of textOptionsOf(root.get('jobConfiguration')))
+      if (!CLIENT_KEYS.test(key)) this.set(key, value)
     this.copy(field(executionConfig, 'configuration'), EXECUTION_KEYS)
   }
 
   get configuration(): Configuration {
-    return Object.fromEntries(this.#options)
+    this.#configuration ??= Object.fromEntries(this.#options)
+    return this.#configuration
   }
 
   copy(configuration: JavaValue, keys: RegExp): void {
-    for (const [key, value] of Object.entries(configurationOf(configuration)))
+    for (const [key, value] of textOptionsOf(configuration))
       if (keys.test(key)) this.set(key, value)
   }
 
   set(key: string, value: string): void {
     this.#options.set(key, value)
+    this.#configuration = undefined
   }
 
   remove(keys: readonly string[]): void {
-    for (const key of keys) this.#options.delete(key)
+    for (const key of keys) if (this.#options.delete(key)) this.#configuration = undefined
   }
 
   /** Writes the option only if it would otherwise read as something else. */

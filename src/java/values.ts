@@ -1,4 +1,3 @@
-import type { Configuration } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { JavaEnum, JavaObject, type JavaValue } from './java-value.js'
 
@@ -13,7 +12,12 @@ export function malformed(problem: string): InvalidInputError {
 
 /** Follows fields, and gives null where one is missing. */
 export function field(value: JavaValue, ...path: readonly string[]): JavaValue {
-  return path.reduce((from, name) => (from instanceof JavaObject ? from.get(name) : null), value)
+  let found = value
+  for (let index = 0; index < path.length; index++) {
+    if (!(found instanceof JavaObject)) return null
+    found = found.get(path[index] as string)
+  }
+  return found
 }
 
 export function isA(value: JavaValue, ...simpleNames: readonly string[]): boolean {
@@ -66,10 +70,10 @@ export function itemsOf(value: JavaValue): readonly JavaValue[] {
 
 export function entriesOf(map: JavaValue): [key: JavaValue, value: JavaValue][] {
   const items = itemsOf(map)
-  return Array.from({ length: items.length >> 1 }, (_, index) => [
-    items[2 * index] ?? null,
-    items[2 * index + 1] ?? null,
-  ])
+  const entries: [JavaValue, JavaValue][] = []
+  for (let index = 1; index < items.length; index += 2)
+    entries.push([items[index - 1] ?? null, items[index] ?? null])
+  return entries
 }
 
 /** The typed values of one of Flink's `Configuration`s. */
@@ -144,7 +148,7 @@ function isMap(value: JavaObject): boolean {
 }
 
 /** Options as text, with lists and maps in YAML's flow style. Other objects are left out. */
-export function configurationOf(configuration: JavaValue): Configuration {
+export function textOptionsOf(configuration: JavaValue): Map<string, string> {
   let chars = 0
   const format = (value: JavaValue, depth: number): string | undefined => {
     const scalar = scalarText(value)
@@ -162,10 +166,10 @@ export function configurationOf(configuration: JavaValue): Configuration {
     const pairs = entriesOf(value).map((pair) => pair.map(item).join(': '))
     return `{${pairs.join(', ')}}`
   }
-  return Object.fromEntries(
-    [...optionsOf(configuration)].flatMap(([key, value]) => {
-      const text = format(value, 0)
-      return typeof key === 'string' && text !== undefined ? [[key, text]] : []
-    }),
-  )
+  const options = new Map<string, string>()
+  for (const [key, value] of optionsOf(configuration)) {
+    const text = format(value, 0)
+    if (typeof key === 'string' && text !== undefined) options.set(key, text)
+  }
+  return options
 }

@@ -3,8 +3,10 @@ import { assertJobTransition, JOB_STATUSES, type JobStatus } from './states.js'
 
 const STATUS_HISTORY_SIZE = 256
 
+const NEVER = Object.fromEntries(JOB_STATUSES.map((status) => [status, 0]))
+
 export function emptyJobTimestamps(): Record<JobStatus, number> {
-  return Object.fromEntries(JOB_STATUSES.map((status) => [status, 0])) as Record<JobStatus, number>
+  return { ...NEVER } as Record<JobStatus, number>
 }
 
 /** A job's status and its past. It outlives the ExecutionGraphs of a job that is rescaled. */

@@ -7,7 +7,7 @@ import type { Logger } from '../core/logger.js'
 import { makeFolder } from '../core/make-folder.js'
 import type { JobSubmission } from '../dispatcher/dispatcher-gateway.js'
 import { ioError, isMissing, messageOf, replaceFile } from './files.js'
-import { openRecord, type StoredFormat, sealRecord } from './stored-json.js'
+import { openRecord, type StoredFormat, sealRecord, sha256 } from './stored-json.js'
 
 const JAR_FORMAT: StoredFormat = { format: 'flinklet-jar', version: 1 }
 const GRAPH_FORMAT: StoredFormat = { format: 'flinklet-jar-graph', version: 1 }
@@ -30,6 +30,23 @@ export interface ReceivedFile {
   readonly content: Buffer | string
   readonly size: number
   readonly sha256: string
+}
+
+/** A small file. Most are graphs, whose hash nobody asks for. */
+export class HeldFile implements ReceivedFile {
+  readonly name: string
+  readonly content: Buffer
+  readonly size: number
+
+  constructor(name: string, content: Buffer) {
+    this.name = name
+    this.content = content
+    this.size = content.length
+  }
+
+  get sha256(): string {
+    return sha256(this.content)
+  }
 }
 
 export interface StoredJar {

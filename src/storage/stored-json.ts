@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { InvalidInputError } from '../core/errors.js'
 import { IO_EXCEPTION, messageOf } from './files.js'
 
@@ -13,7 +13,7 @@ export class NewerFormatError extends InvalidInputError {
 }
 
 export function sha256(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex')
+  return hash('sha256', content)
 }
 
 export function malformed(reason: string): InvalidInputError {

@@ -1,8 +1,9 @@
 import t from 'tap'
 import { hooksOfOperator, hooksOfSettings } from '../../src/java/master-hooks.js'
 import { NestedStreams } from '../../src/java/nested-streams.js'
-import { ReadBudget, readJavaStream } from '../../src/java/object-input.js'
+import { readJavaStream } from '../../src/java/object-input.js'
 import { ObjectOutput } from '../../src/java/object-output.js'
+import { ReadBudget } from '../../src/java/read-budget.js'
 
 type Value = string | Buffer | undefined | [className: string, fields: Record<string, Value>]
 
