@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline'
 import { openFlinkHome } from '../src/java/flink-home.js'
 import { type Flink, installFlink, type Run, run, scratchFolder } from '../test/flink/support.js'
 import { repoPath } from '../test/support/recordings.js'
+import { median, type Rounds, repeat } from './measure.js'
 import { Rest } from './rest.js'
 
 const MAIN = repoPath('build/src/cli/main.js')
@@ -84,6 +85,16 @@ export class Lab {
   async both<T>(measure: (side: Side) => Promise<T>): Promise<Record<Side, T>> {
     await this.#installed()
     return { flink: await measure('flink'), flinklet: await measure('flinklet') }
+  }
+
+  /** The medians of rounds that alternate, so that a slow spell of the machine meets both sides. */
+  async inTurns(
+    { warmUp, measured }: Rounds,
+    round: (side: Side) => Promise<number>,
+  ): Promise<Record<Side, number>> {
+    const rounds = (await repeat(warmUp + measured, () => this.both(round))).slice(warmUp)
+    const of = (side: Side): number => median(rounds.map((figures) => figures[side]))
+    return { flink: of('flink'), flinklet: of('flinklet') }
   }
 
   /** A session cluster with one TaskManager. */

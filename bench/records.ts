@@ -5,7 +5,7 @@ import { at } from '../src/core/errors.js'
 import { scratchFolder } from '../test/flink/support.js'
 import { repoPath } from '../test/support/recordings.js'
 import { runFlinklet } from './lab.js'
-import { median, timed, warmMedian } from './measure.js'
+import { median, timed } from './measure.js'
 import { growth } from './report.js'
 import type { Scenario } from './scenario.js'
 
@@ -80,24 +80,22 @@ function prose(bytes: number): { text: string; counts: Map<string, number> } {
 export const words: Scenario = {
   name: 'words',
   method:
-    '`flinklet run examples/word-count.ts`, which also compiles the job, against the same job compiled beforehand in a MiniCluster. From starting the process to its exit, with every count checked. Median of 3 runs after 1.',
+    '`flinklet run examples/word-count.ts`, which also compiles the job, against the same job compiled beforehand in a MiniCluster. From starting the process to its exit, with every count checked. The sides take turns; median of 7 runs after 1.',
   async run(lab) {
     const file = join(scratchFolder(), 'words.txt')
     const { text, counts } = prose(1e6)
     writeFileSync(file, text)
     const expected = Array.from(counts, ([word, count]) => `${word}\t${count}`).sort()
-    const figures = await lab.both((side) =>
-      warmMedian({ warmUp: 1, measured: 3 }, async () => {
-        let printed = ''
-        const ms = await timed(async () => {
-          printed = await (side === 'flink'
-            ? lab.runJava(['words', file])
-            : runFlinklet(['run', repoPath('examples/word-count.ts'), '--', file]))
-        })
-        assert.deepEqual(printed.match(/^\w+\t\d+$/gm)?.sort(), expected)
-        return ms
-      }),
-    )
+    const figures = await lab.inTurns({ warmUp: 1, measured: 7 }, async (side) => {
+      let printed = ''
+      const ms = await timed(async () => {
+        printed = await (side === 'flink'
+          ? lab.runJava(['words', file])
+          : runFlinklet(['run', repoPath('examples/word-count.ts'), '--', file]))
+      })
+      assert.deepEqual(printed.match(/^\w+\t\d+$/gm)?.sort(), expected)
+      return ms
+    })
     return [{ work: 'Word count of 1 MB, whole process', unit: 'ms', goal: 10, ...figures }]
   },
 }

@@ -18,7 +18,7 @@ export function stayInterruptible(): void {
     listenForInterrupts(true)
   }, BEAT_MS).unref()
   const workerData = { beats, expression: `globalThis[Symbol.for('${HOOK}')]()`, stallMs: STALL_MS }
-  new Worker(packageFile('build/src/cli/stall-thread.js'), { workerData, execArgv: [] })
+  new Worker(packageFile('build/src/cli/stall-thread.cjs'), { workerData, execArgv: [] })
     // Node can be built without an inspector, and the job does not need one.
     .on('error', () => {})
     .unref()

@@ -64,6 +64,8 @@ export function createApi(context: RouteContext): Api {
     bodyLimit: Math.min(MAX_BODY_BYTES, MAX_CONTENT_LENGTH.get(context.configuration)),
     exposeHeadRoutes: false,
     forceCloseConnections: true,
+    // It would set a timer for each route.
+    pluginTimeout: 0,
     rewriteUrl: (request) => normalizeUrl(withoutFlinkUiPrefix(request.url ?? '/')),
     routerOptions: { maxParamLength: 4096 },
     frameworkErrors: answerError,

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, extname, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -44,8 +44,8 @@ function ownLocations(esbuild: Esbuild, entry: string): Plugin {
   return {
     name: 'own-locations',
     setup(build) {
-      build.onLoad({ filter: /\.[cm]?[jt]sx?$/, namespace: 'file' }, async ({ path }) => {
-        const text = (await readFile(path, 'utf8')).replace(/^\ufeff/, '')
+      build.onLoad({ filter: /\.[cm]?[jt]sx?$/, namespace: 'file' }, ({ path }) => {
+        const text = readFileSync(path, 'utf8').replace(/^\ufeff/, '')
         if (!OWN_LOCATION.test(text)) return undefined
         const [file, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))]
         const transformed = esbuild.transform(text, {

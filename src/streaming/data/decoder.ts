@@ -103,6 +103,11 @@ class Decoder {
   }
 
   #count(): number {
+    const first = this.#buffer[this.#position] ?? 128
+    if (first < 128) {
+      this.#position++
+      return first
+    }
     let count = 0
     for (let scale = 1, byte = 128; byte > 127; scale *= 128) {
       byte = this.#byte()

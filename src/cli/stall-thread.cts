@@ -1,6 +1,6 @@
 // A thread that still runs when a function holds the main one. An inspector session is the only way
-// to run code in the middle of that function.
-import { workerData } from 'node:worker_threads'
+// to run code in the middle of that function. It is CommonJS, which starts a thread in less time.
+const { workerData } = process.getBuiltinModule('node:worker_threads')
 
 const { beats, expression, stallMs } = workerData as {
   beats: Int32Array
@@ -8,8 +8,8 @@ const { beats, expression, stallMs } = workerData as {
   stallMs: number
 }
 
-async function tellMainThread(): Promise<void> {
-  const { Session } = await import('node:inspector')
+function tellMainThread(): void {
+  const { Session } = process.getBuiltinModule('node:inspector')
   const session = new Session()
   session.connectToMainThread()
   session.post('Runtime.evaluate', { expression }, () => session.disconnect())
@@ -21,7 +21,7 @@ setInterval(() => {
   const beat = Atomics.load(beats, 0)
   if (beat === seen && beat !== told) {
     told = beat
-    void tellMainThread()
+    tellMainThread()
   }
   seen = beat
 }, stallMs)
