@@ -1,9 +1,10 @@
 import { createRequire } from 'node:module'
 import type { Command } from 'commander'
 import type { pino } from 'pino'
+import type { ClusterOptions } from '../cluster/cluster-options.js'
 import { type Configuration, integer, oneOf } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
-import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
+import { DEFAULT_FLINK_VERSION } from '../core/flink-version.js'
 import type { Logger } from '../core/logger.js'
 import { reportError } from './errors.js'
 import { configurationOption, parsedAs } from './flags.js'
@@ -13,18 +14,7 @@ import { print } from './terminal.js'
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const
 type LogLevel = (typeof LOG_LEVELS)[number]
 
-interface ServeFlags {
-  readonly port: number
-  readonly host: string
-  readonly dataDir?: string
-  readonly taskManagers?: number
-  readonly slots?: number
-  readonly flinkVersion?: FlinkVersion
-  readonly clock?: 'real' | 'manual'
-  readonly seed?: number
-  readonly token?: string
-  readonly jarBindings?: string
-  readonly scenario?: string
+interface ServeFlags extends Omit<ClusterOptions, 'configuration' | 'logger'> {
   readonly logLevel?: LogLevel
   readonly D?: Configuration
 }

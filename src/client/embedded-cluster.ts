@@ -56,8 +56,9 @@ export async function startEmbeddedCluster(
   // Given a token, the cluster writes no token file that a killed process would leave behind.
   const token = freshId()
   let rest: EmbeddedRestClient | undefined
-  const cluster = await startCluster({ ...options, port: 0, taskManagers, slots, token }, () =>
-    rest?.statusChanged(),
+  const cluster = await startCluster(
+    { ...options, port: 0, taskManagers, slots, token },
+    { onJobStatusChange: () => rest?.statusChanged() },
   )
   const { url } = cluster
   rest = new EmbeddedRestClient(clientSettings({ url, token, maxPollIntervalMs: POLL_INTERVAL_MS }))

@@ -2,7 +2,7 @@ import { type Configuration, integer, option } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { DEFAULT_FLINK_VERSION, FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import { type Logger, SILENT_LOGGER } from '../core/logger.js'
-import { METRIC_OPTIONS, SIM_OPTIONS as ROUTE_OPTIONS } from '../routes/options.js'
+import { METRIC_OPTIONS, SIM_OPTIONS as ROUTE_OPTIONS, SUBMIT_ENABLED } from '../routes/options.js'
 import { SIM_OPTIONS as SIMULATION_OPTIONS } from '../simulation/options.js'
 import type { JarBindingOptions } from '../simulation/parse-jar-binding.js'
 import type { Scenario } from '../simulation/scenario-format.js'
@@ -90,8 +90,9 @@ export function clusterSettings(options: ClusterOptions): ClusterSettings {
   )
   checkSimOptions(given)
   taskManagerMemory(given)
-  // Routes read these on each request, which is too late to refuse a bad value.
-  for (const lateOption of [...LAG_OPTIONS, ...METRIC_OPTIONS]) lateOption.get(given)
+  // Routes read these when they are first needed, which is too late to refuse a bad value.
+  for (const lateOption of [...LAG_OPTIONS, ...METRIC_OPTIONS, SUBMIT_ENABLED])
+    lateOption.get(given)
   const slots = wholeNumber(
     'slots',
     options.slots ?? SLOTS.get(given),

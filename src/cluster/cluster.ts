@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import type { AddressInfo } from 'node:net'
 import { InvalidInputError } from '../core/errors.js'
-import type { Api } from '../routes/api.js'
+import type { Api, RouteModule } from '../routes/api.js'
 import type { RouteContext } from '../routes/context.js'
+import { followJobRoutes } from '../routes/follow-job.js'
 import { buildServer } from '../routes/server.js'
 import type { CompiledScenario } from '../simulation/compile-scenario.js'
 import { JarBindings } from '../simulation/jar-bindings.js'
@@ -25,6 +26,11 @@ export interface Cluster {
   /** Settles once the cluster has stopped, by `close` or by `DELETE /cluster`. */
   readonly closed: Promise<void>
   close(): Promise<void>
+}
+
+/** Given by a client that starts a cluster for one job. */
+interface Embedding {
+  onJobStatusChange(): void
 }
 
 export function routeContext(
@@ -68,6 +74,14 @@ export function routeContext(
     recentLog: () => plane.log.lines(),
     ...own,
   }
+}
+
+/** What a caller has seen of a checkpoint is on disk, so a kill cannot take it back. */
+const flushBeforeAnswers: RouteModule = (api, context) => {
+  api.addHook('onSend', (_request, _reply, _payload, done) => {
+    context.flush()
+    done()
+  })
 }
 
 const LISTEN_FAULTS: Readonly<Record<string, string>> = {
@@ -117,13 +131,13 @@ async function resolve(
 /** Starts a cluster in this process. Bad options are refused with `InvalidInputError`. */
 export async function startCluster(
   options: ClusterOptions = {},
-  onJobStatusChange?: () => void,
+  embedding?: Embedding,
 ): Promise<Cluster> {
   const { settings, scenario } = await resolve(options)
   const token = options.token || randomBytes(24).toString('base64url')
   const bindings = await loadJarBindings(options.jarBindings ?? [], settings.flinkVersion)
   const plane = new ControlPlane(settings, new JarBindings([...scenario.jarBindings, ...bindings]))
-  plane.onJobStatusChange = onJobStatusChange
+  plane.onJobStatusChange = embedding?.onJobStatusChange
   let api: Api | undefined
   let removeToken: (() => void) | undefined
   let closing: Promise<void> | undefined
@@ -144,12 +158,11 @@ export async function startCluster(
         playScenario(plane, wanted.scenario ? scenario : { ...scenario, jobs: [], faults: [] })
       },
     })
-    api = buildServer(context)
-    // What a caller has seen of a checkpoint is on disk, so a kill cannot take it back.
-    api.addHook('onSend', (_request, _reply, _payload, done) => {
-      context.flush()
-      done()
-    })
+    const build = (modules: readonly RouteModule[]): Api =>
+      buildServer(context, [...modules, flushBeforeAnswers])
+    api = build(
+      embedding ? followJobRoutes(build) : (await import('../routes/modules.js')).ROUTE_MODULES,
+    )
     const port = await listen(api, settings, (bound) => {
       if (!options.token) removeToken = writeToken(bound, token)
       // Last, so that a server which cannot start has touched no job.

@@ -5,7 +5,6 @@ import type { RouteContext } from './context.js'
 import { withoutFlinkUiPrefix } from './dashboard/flink-ui.js'
 import { badBodyError, errorHandler, unknownRouteError } from './errors.js'
 import { parseJson, stringifyJson } from './json.js'
-import { ROUTE_MODULES } from './modules.js'
 import { readForms } from './multipart.js'
 import { MAX_CONTENT_LENGTH } from './options.js'
 import { guardRequests } from './safety.js'
@@ -92,10 +91,7 @@ export function createApi(context: RouteContext): Api {
 }
 
 /** The REST service, not yet listening. */
-export function buildServer(
-  context: RouteContext,
-  modules: readonly RouteModule[] = ROUTE_MODULES,
-): Api {
+export function buildServer(context: RouteContext, modules: readonly RouteModule[]): Api {
   const api = createApi(context)
   for (const declareRoutes of modules) declareRoutes(api, context)
   return api

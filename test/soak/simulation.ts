@@ -8,6 +8,7 @@ import { clusterSettings } from '../../src/cluster/cluster-options.js'
 import { ControlPlane } from '../../src/cluster/control-plane.js'
 import { SILENT_LOGGER } from '../../src/core/logger.js'
 import { FLINK_ROUTES } from '../../src/routes/flink/flink-routes.js'
+import { ROUTE_MODULES } from '../../src/routes/modules.js'
 import { buildServer } from '../../src/routes/server.js'
 import type { AccessExecutionGraph as Job } from '../../src/scheduler/access-execution-graph.js'
 import { clusterOptions, DELAYS, Dice, randomPlan, randomRule } from './generators.js'
@@ -51,7 +52,10 @@ class Simulation {
     this.#plane = new ControlPlane(
       clusterSettings({ ...options, dataDir, seed, clock: 'manual', logger }),
     )
-    this.#api = buildServer(routeContext(this.#plane, { token: 't', reset() {}, shutDown() {} }))
+    this.#api = buildServer(
+      routeContext(this.#plane, { token: 't', reset() {}, shutDown() {} }),
+      ROUTE_MODULES,
+    )
     this.#invariants = new Invariants(this.#plane)
     this.story.push(JSON.stringify({ ...options, dataDir }))
   }
