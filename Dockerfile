@@ -10,6 +10,7 @@ WORKDIR /app
 COPY --from=build /app/package.json /app/LICENSE /app/openapi.yaml /app/*.schema.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/build/src build/src
+COPY --from=build /app/build/code-cache build/code-cache
 RUN chmod +x build/src/cli/main.js \
   && ln -s /app/build/src/cli/main.js /usr/local/bin/flinklet \
   && install -d -o node -g node /data

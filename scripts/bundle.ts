@@ -8,11 +8,10 @@ import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
-import { BUNDLE_FOLDER, CACHE_FOLDER } from '../src/cli/launcher.js'
+import { BUNDLE_FOLDER, CACHE_FOLDER, MAIN } from '../src/cli/launcher.js'
 import { packageFile } from '../src/core/package-file.js'
 import { JOB_PROCESS_ENTRY } from '../src/runtime/code/process-messages.js'
 
-const MAIN = 'build/src/cli/main.js'
 /** By the file that launches it. */
 const PROGRAMS = {
   [MAIN]: `(await import('./src/cli/program.js')).main()`,

@@ -9,21 +9,23 @@ const vm = process.getBuiltinModule('node:vm')
 /** Each build of Node has its own, and so has each set of V8's flags. */
 export const MAX_FILES = 16
 
-/**
- * Compiles a script, from V8's bytecode in `folder` if that holds it, and else leaves it there.
- * V8 does not compare the source with the bytecode, so `filename` must change whenever that does.
- */
-export function compileCached(source: string, filename: string, folder: string): Script {
+interface CacheOptions {
+  /** V8 does not compare the source with the bytecode, so this must change whenever that does. */
+  readonly filename: string
+  readonly folder: string
+  /** Whether to write bytecode that is missing. That takes time and memory, once. */
+  readonly fills: boolean
+}
+
+/** Compiles a script, from V8's bytecode for it if the folder has that. */
+export function compileCached(source: string, { filename, folder, fills }: CacheOptions): Script {
   const cache = path.join(folder, `${path.basename(filename)}.${v8.cachedDataVersionTag()}`)
   const cachedData = attempt(() => fs.readFileSync(cache))
-  const cached = cachedData && new vm.Script(source, { filename, cachedData })
-  if (!cached) {
-    const written = attempt(() => compileInto(cache, source, filename))
-    return written ?? new vm.Script(source, { filename })
-  }
+  const written = fills && !cachedData && attempt(() => compileInto(cache, source, filename))
+  const script = written || new vm.Script(source, { filename, cachedData })
   // V8 now remembers its lazy compilation, so only the next start can make a whole one.
-  if (cached.cachedDataRejected) attempt(() => fs.rmSync(cache))
-  return cached
+  if (fills && script.cachedDataRejected) attempt(() => fs.rmSync(cache))
+  return script
 }
 
 function compileInto(cache: string, source: string, filename: string): Script {

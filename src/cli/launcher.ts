@@ -9,13 +9,18 @@ export const BUNDLE_FOLDER = 'build/src/bundled'
 /** Not published, as bytecode fits one build of Node. Whoever may write here may change the code. */
 export const CACHE_FOLDER = 'build/code-cache'
 
+export const MAIN = 'build/src/cli/main.js'
+
 /** Runs one program of the bundle that scripts/bundle.ts has made in the package at `root`. */
 export function launch(root: URL, bundle: string, program: string): Promise<unknown> {
   const url = new URL(`${BUNDLE_FOLDER}/${bundle}`, root)
-  const source = readFileSync(url, 'latin1')
-  const cache = fileURLToPath(new URL(CACHE_FOLDER, root))
+  const script = compileCached(readFileSync(url, 'latin1'), {
+    filename: fileURLToPath(url),
+    folder: fileURLToPath(new URL(CACHE_FOLDER, root)),
+    // In a job's process, the memory for it would count against the job.
+    fills: program === MAIN,
+  })
   const module = { exports: {} }
-  const define = compileCached(source, fileURLToPath(url), cache).runInThisContext()
-  define(module, createRequire(url), { url: url.href, moduleScope })
+  script.runInThisContext()(module, createRequire(url), { url: url.href, moduleScope })
   return Reflect.get(module.exports, program)()
 }

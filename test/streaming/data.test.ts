@@ -37,6 +37,9 @@ t.test('plain data survives copying and encoding, and its size is that of its by
     Buffer.from('abc').subarray(1),
     new BigInt64Array([-1n]),
     'é'.repeat(2e4),
+    Array.from({ length: 5000 }, (_, n) => ({
+      [`k${n % 3}`]: `${n}`.padEnd(n % 30, n % 7 ? 'x' : 'é'),
+    })),
   ]
   t.ok(survives(rare))
 })
