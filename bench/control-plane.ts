@@ -162,9 +162,9 @@ async function wideRound(rest: Rest, graphs: Graphs): Promise<number> {
 export const wide: Scenario = {
   name: 'wide',
   method:
-    'Upload that job at parallelism 10,000, until it is no longer INITIALIZING. Its 20,000 subtasks then wait for slots. Median of 3 rounds after 3.',
+    'Upload that job at parallelism 10,000, until it is no longer INITIALIZING. Its 20,000 subtasks then wait for slots. Median of 3 rounds after 10.',
   async run(lab) {
-    const figures = await compare(lab, { warmUp: 3, measured: 3 }, wideRound)
+    const figures = await compare(lab, { warmUp: 10, measured: 3 }, wideRound)
     const work = 'A shuffled job of parallelism 10,000, submitted to built'
     return [{ work, unit: 'ms', goal: 10, ...figures }]
   },
@@ -183,9 +183,9 @@ async function requestsRound(rest: Rest, { small, jar }: Graphs): Promise<number
 export const requests: Scenario = {
   name: 'requests',
   method:
-    "A running job's status and /overview in turn, on 32 connections with one request in flight each. The client runs on the same cores. Median of 3 rounds of three seconds, after 7.",
+    "A running job's status and /overview in turn, on 32 connections with one request in flight each. The client runs on the same cores. Median of 5 rounds of three seconds, after the 25 that the JVM needs to warm up.",
   async run(lab) {
-    const figures = await compare(lab, { warmUp: 7, measured: 3 }, requestsRound)
+    const figures = await compare(lab, { warmUp: 25, measured: 5 }, requestsRound)
     return [{ work: 'Status and overview requests', unit: 'per second', goal: 2, ...figures }]
   },
 }

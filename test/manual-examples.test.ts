@@ -4,9 +4,10 @@ import { gzipSync } from 'node:zlib'
 import t from 'tap'
 import { startCluster } from '../src/testing.js'
 import { flinklet } from './support/cli.js'
+import { temporaryFolder } from './support/folders.js'
 import { repoPath } from './support/recordings.js'
 import { restCluster } from './support/rest.js'
-import { pipeline, temporaryFolder } from './support/scripted-cluster.js'
+import { pipeline } from './support/scripted-cluster.js'
 import { jarOf, recordedUpload, uploadJar } from './support/uploads.js'
 
 const blocks = (page: string) =>

@@ -6,8 +6,8 @@ import t from 'tap'
 import { startCluster } from '../src/cluster/cluster.js'
 import { SIM_OPTIONS } from '../src/cluster/cluster-options.js'
 import { flinklet } from './support/cli.js'
+import { temporaryFolder } from './support/folders.js'
 import { repoPath } from './support/recordings.js'
-import { temporaryFolder } from './support/scripted-cluster.js'
 
 const run = promisify(execFile)
 const read = (path: string) => readFileSync(repoPath(path), 'utf8')

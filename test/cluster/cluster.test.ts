@@ -2,7 +2,8 @@ import dns from 'node:dns'
 import t from 'tap'
 import { startCluster } from '../../src/cluster/cluster.js'
 import { readToken } from '../../src/storage/token-file.js'
-import { pipeline, temporaryFolder } from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
+import { pipeline } from '../support/scripted-cluster.js'
 
 const get = async (url: string): Promise<any> => (await fetch(url)).json()
 

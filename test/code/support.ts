@@ -12,7 +12,7 @@ import type { Test } from 'tap'
 import { startCluster } from '../../src/cluster/cluster.js'
 import { ClusterClient, RemoteStreamEnvironment } from '../../src/index.js'
 import { startFlinklet } from '../support/cli.js'
-import { temporaryFolder } from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
 
 export const TOKEN = 'a-token-for-code-tests'
 export const PATIENCE = { timeoutMs: 60_000 }

@@ -2,7 +2,7 @@ import { closeSync, openSync, rmdirSync, statSync, symlinkSync, writeFileSync } 
 import { join } from 'node:path'
 import t from 'tap'
 import { makeFolder } from '../../src/core/make-folder.js'
-import { temporaryFolder } from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
 
 t.test('makes the folders that are missing, and accepts those that are there', async (t) => {
   const path = join(temporaryFolder(t), 'a', 'b', 'c')

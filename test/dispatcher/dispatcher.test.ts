@@ -1,11 +1,6 @@
 import t from 'tap'
-import {
-  BOOM,
-  fixedDelay,
-  pipeline,
-  scriptedCluster,
-  temporaryFolder,
-} from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
+import { BOOM, fixedDelay, pipeline, scriptedCluster } from '../support/scripted-cluster.js'
 
 const jobId = 'a'.repeat(32)
 const DIR = 's3://bucket/savepoints'

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { flinklet } from '../support/cli.js'
-import { temporaryFolder } from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
 import { jarOf } from '../support/uploads.js'
 
 t.test('a jar on the command line says what it lacks', async (t) => {

@@ -9,8 +9,8 @@ import { slotRequirements } from '../../src/graph/topology.js'
 import { readFlinkMetadata } from '../../src/java/read-metadata.js'
 import { readUpload } from '../../src/java/read-upload.js'
 import { lookUpClass, readManifest } from '../../src/storage/jar-contents.js'
+import { temporaryFolder } from '../support/folders.js'
 import { readRecording, recordingPath } from '../support/recordings.js'
-import { temporaryFolder } from '../support/scripted-cluster.js'
 import { jarOf, LINES, recordedUpload } from '../support/uploads.js'
 
 /** Raise it for a longer search. */

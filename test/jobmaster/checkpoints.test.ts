@@ -1,13 +1,8 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import {
-  BOOM,
-  fixedDelay,
-  pipeline,
-  scriptedCluster,
-  temporaryFolder,
-} from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
+import { BOOM, fixedDelay, pipeline, scriptedCluster } from '../support/scripted-cluster.js'
 
 function start(t: any, settings: Record<string, string>, more: any = {}) {
   const entries = Object.entries(settings).map(([k, v]) => [`execution.checkpointing.${k}`, v])

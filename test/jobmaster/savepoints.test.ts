@@ -3,13 +3,8 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import t from 'tap'
 import { causeChain, rootCause } from '../../src/core/errors.js'
-import {
-  BOOM,
-  fixedDelay,
-  pipeline,
-  scriptedCluster,
-  temporaryFolder,
-} from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
+import { BOOM, fixedDelay, pipeline, scriptedCluster } from '../support/scripted-cluster.js'
 
 const DIR = 's3://bucket/savepoints'
 const periodic = { 'execution.checkpointing.interval': '1 s' }

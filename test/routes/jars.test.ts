@@ -2,9 +2,9 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { startCluster } from '../../src/cluster/cluster.js'
+import { temporaryFolder } from '../support/folders.js'
 import { readRecording, recordingPath } from '../support/recordings.js'
 import { type RestCluster, restCluster } from '../support/rest.js'
-import { temporaryFolder } from '../support/scripted-cluster.js'
 import {
   jarOf,
   LINES,

@@ -4,9 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
 import { fileSink, type SingleOutputStreamOperator } from '../../src/index.js'
 import { committedLines } from '../code/support.js'
-import { collect, failureOf, Log, localEnv, range, tap, tempFolder, until } from './support.js'
+import { temporaryFolder } from '../support/folders.js'
+import { collect, failureOf, Log, localEnv, range, tap, until } from './support.js'
 
-const folder = tempFolder(t)
+const folder = temporaryFolder(t)
 const restored = (path: string) => localEnv(3).setSavepointRestoreSettings({ path })
 
 t.test('a source refuses the state of another kind, and does not read it as empty', async (t) => {
@@ -62,7 +63,7 @@ const setups = {
 }
 for (const [setup, configuration] of Object.entries(setups)) {
   t.test(`a restart after a subtask's last commit repeats no file if ${setup}`, async (t) => {
-    const output = tempFolder(t)
+    const output = temporaryFolder(t)
     const env = localEnv()
       .setRestartStrategy({ type: 'fixed-delay', delayMs: 1 })
       .configure({ ...configuration, 'jobmanager.execution.failover-strategy': 'full' })

@@ -2,16 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import t, { type Test } from 'tap'
 import { Random } from '../../src/core/random.js'
 import type { DataStream, JobHandle } from '../../src/index.js'
+import { temporaryFolder } from '../support/folders.js'
 import { type Row, randomStages } from './random-topology.js'
-import {
-  Log,
-  range,
-  resilientEnv,
-  sorted,
-  tempFolder,
-  transactionalSink,
-  until,
-} from './support.js'
+import { Log, range, resilientEnv, sorted, transactionalSink, until } from './support.js'
 
 /** FLINKLET_SEEDS=1-500 runs more of them. */
 const [FIRST = 1, LAST = FIRST] = (process.env.FLINKLET_SEEDS ?? '1-12').split('-').map(Number)
@@ -67,7 +60,7 @@ async function survive(t: Test, seed: number) {
       fuse = random.between(1, 40)
       log.end()
     } else {
-      const targetDirectory = tempFolder(t)
+      const targetDirectory = temporaryFolder(t)
       // A failure may spoil a stop, after which the job restarts.
       await until(async () => {
         path = await job.stop({ targetDirectory }).catch((error) => error.savepointPath)

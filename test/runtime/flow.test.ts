@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import t from 'tap'
 import { encodeValue } from '../../src/streaming/data/encoder.js'
+import { temporaryFolder } from '../support/folders.js'
 import {
   collect,
   failureOf,
@@ -9,7 +10,6 @@ import {
   range,
   resilientEnv,
   sorted,
-  tempFolder,
   until,
 } from './support.js'
 
@@ -176,7 +176,7 @@ t.test('a stop ends a waiting source, and closes a sink before aborting its sign
     })
   const job = await env.executeAsync()
   await until(() => story.includes('waiting'))
-  await job.stop({ targetDirectory: tempFolder(t) })
+  await job.stop({ targetDirectory: temporaryFolder(t) })
   t.strictSame(story, ['record', 'waiting', 'source closed', 'sink closed, aborted: false'])
 })
 

@@ -4,6 +4,7 @@ import {
   type StreamExecutionEnvironment,
   TumblingEventTimeWindows,
 } from '../../src/index.js'
+import { temporaryFolder } from '../support/folders.js'
 import {
   collect,
   failureOf,
@@ -14,7 +15,6 @@ import {
   resilientEnv,
   sorted,
   tap,
-  tempFolder,
   transactionalSink,
   until,
 } from './support.js'
@@ -112,7 +112,7 @@ for (const drain of [false, true]) {
     const job = await first.env.executeAsync()
     await until(() => first.read.length === 3)
     t.strictSame(first.committed(), [], 'nothing is committed before a snapshot')
-    const path = await job.stop({ targetDirectory: tempFolder(t), drain })
+    const path = await job.stop({ targetDirectory: temporaryFolder(t), drain })
     await job.result()
     t.strictSame(first.committed(), drain ? [3, 11] : [3])
 
@@ -143,7 +143,7 @@ t.test('operator list state is dealt out on a rescale', async (t) => {
   log.append(range(1, 6))
   const job = await first.env.executeAsync()
   await until(() => first.seen.length === 6)
-  const path = await job.stop({ targetDirectory: tempFolder(t) })
+  const path = await job.stop({ targetDirectory: temporaryFolder(t) })
   log.end()
   const second = build(localEnv(3).setSavepointRestoreSettings({ path }))
   await second.env.execute()
@@ -157,7 +157,7 @@ t.test("a simulated job's savepoint is refused by name", async (t) => {
   }
   const job = await define(localEnv().configure({ 'sim.job.mode': 'simulated' })).executeAsync()
   await job.waitForTasks()
-  const path = await job.stop({ targetDirectory: tempFolder(t) })
+  const path = await job.stop({ targetDirectory: temporaryFolder(t) })
   const failure = await failureOf(
     define(localEnv().setSavepointRestoreSettings({ path })).execute(),
   )
@@ -182,6 +182,6 @@ t.test('a loop with forced checkpoints takes them, and a drain lets it run empty
   await until(() => committed().length === 2)
   log.append([3000])
   await until(() => entered.length === 3)
-  await job.stop({ targetDirectory: tempFolder(t), drain: true })
+  await job.stop({ targetDirectory: temporaryFolder(t), drain: true })
   t.strictSame(committed(), [0, 0, 0])
 })

@@ -1,16 +1,7 @@
 import t from 'tap'
 import { type DataStream, TumblingEventTimeWindows } from '../../src/index.js'
-import {
-  collect,
-  failureOf,
-  Log,
-  localEnv,
-  range,
-  resilientEnv,
-  tap,
-  tempFolder,
-  until,
-} from './support.js'
+import { temporaryFolder } from '../support/folders.js'
+import { collect, failureOf, Log, localEnv, range, resilientEnv, tap, until } from './support.js'
 
 t.test('value, list and map state belong to the current key', async (t) => {
   const stream = localEnv()
@@ -59,7 +50,7 @@ t.test('every kind of plain data comes back from a savepoint as it was', async (
   log.append(['write'])
   const job = await first.env.executeAsync()
   await until(() => first.seen.length > 0)
-  const path = await job.stop({ targetDirectory: tempFolder(t) })
+  const path = await job.stop({ targetDirectory: temporaryFolder(t) })
   log.append(['read'])
   log.end()
   const second = define(localEnv().setSavepointRestoreSettings({ path }))

@@ -1,8 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Test } from 'tap'
 import { rootCause, type SerializedThrowable } from '../../src/core/errors.js'
 import {
   type DataStream,
@@ -49,12 +45,6 @@ export async function failureOf(job: Promise<unknown>) {
     (thrown) => thrown,
   )
   return rootCause(error.throwable as SerializedThrowable)
-}
-
-export function tempFolder(t: Test) {
-  const folder = mkdtempSync(join(tmpdir(), 'flinklet-runtime-'))
-  t.teardown(() => rmSync(folder, { recursive: true, force: true }))
-  return folder
 }
 
 /** Shows only what has been committed, however often that was. */

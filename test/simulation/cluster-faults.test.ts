@@ -1,5 +1,6 @@
 import t from 'tap'
-import { fixedDelay, temporaryFolder } from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
+import { fixedDelay } from '../support/scripted-cluster.js'
 import { causeOf, EVERY_SECOND, simCluster } from './support.js'
 
 t.test('a task fails with the given exception, again at each start', async (t) => {

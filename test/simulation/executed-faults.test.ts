@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import t from 'tap'
 import { fileSink, StreamExecutionEnvironment } from '../../src/index.js'
 import { startCluster } from '../../src/testing.js'
-import { fixedDelay, temporaryFolder } from '../support/scripted-cluster.js'
+import { temporaryFolder } from '../support/folders.js'
+import { fixedDelay } from '../support/scripted-cluster.js'
 
 const COUNT = 300
 

@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { temporaryFolder } from '../support/folders.js'
 import { twoVertexPlan } from '../support/rest.js'
-import { fixedDelay, temporaryFolder } from '../support/scripted-cluster.js'
+import { fixedDelay } from '../support/scripted-cluster.js'
 import { jarOf, postForm } from '../support/uploads.js'
 import { EVERY_SECOND, simCluster } from './support.js'
 

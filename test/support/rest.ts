@@ -1,9 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { Agent, request } from 'node:http'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import type { Test } from 'tap'
 import { startCluster } from '../../src/cluster/cluster.js'
+import { temporaryFolder } from './folders.js'
 
 export const TOKEN = 'a-token-for-tests'
 
@@ -23,7 +21,7 @@ export async function restCluster(
   t: Test,
   options: (dir: string) => Parameters<typeof startCluster>[0] = () => ({}),
 ) {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'flinklet-rest-')))
+  const dir = temporaryFolder(t)
   const cluster = await startCluster({
     port: 0,
     clock: 'manual',
@@ -35,7 +33,6 @@ export async function restCluster(
   t.teardown(async () => {
     agent.destroy()
     await cluster.close()
-    rmSync(dir, { recursive: true, force: true })
   })
 
   function call(

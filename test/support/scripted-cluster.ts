@@ -1,6 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { ManualClock } from '../../src/core/clock.js'
 import { throwable } from '../../src/core/errors.js'
 import { SILENT_LOGGER } from '../../src/core/logger.js'
@@ -131,12 +128,6 @@ export const fixedDelay = (attempts: number, delay = '1 s') => ({
   'restart-strategy.fixed-delay.attempts': String(attempts),
   'restart-strategy.fixed-delay.delay': delay,
 })
-
-export function temporaryFolder(t: any) {
-  const folder = mkdtempSync(join(tmpdir(), 'flinklet-test-'))
-  t.teardown(() => rmSync(folder, { recursive: true, force: true }))
-  return folder
-}
 
 /** A Dispatcher on a manual clock, with scripted tasks. */
 export function scriptedCluster(t: any, options: any = {}) {
