@@ -6,9 +6,9 @@ import assert from 'node:assert/strict'
 import { isAscii } from 'node:buffer'
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
-import { BUNDLE_FOLDER, CACHE_FOLDER, MAIN } from '../src/cli/launcher.js'
+import { BUNDLE, MAIN } from '../src/cli/launcher.js'
 import { packageFile } from '../src/core/package-file.js'
 import { JOB_PROCESS_ENTRY } from '../src/runtime/code/process-messages.js'
 
@@ -103,13 +103,10 @@ function from(contents: string): BuildOptions {
   }
 }
 
-for (const folder of [BUNDLE_FOLDER, CACHE_FOLDER])
-  rmSync(packageFile(folder), { recursive: true, force: true })
 const programs = Object.entries(PROGRAMS).map(([file, call]) => `'${file}': async () => ${call}`)
 const { metafile } = await build({
   ...from(`module.exports = { ${programs.join()} }`),
-  outdir: BUNDLE_FOLDER,
-  entryNames: 'flinklet-[hash]',
+  outfile: BUNDLE,
   format: 'cjs',
   // What is loaded late then goes through `require`.
   supported: { 'dynamic-import': false },
@@ -119,20 +116,20 @@ const { metafile } = await build({
   metafile: true,
   plugins: [fastifyExtras, fastifyUnused, otherPackages, moduleScope],
 })
-writeFileSync(packageFile(join(BUNDLE_FOLDER, 'LICENSES.txt')), licenceNotices(metafile))
+writeFileSync(packageFile(join(BUNDLE, '../LICENSES.txt')), licenceNotices(metafile))
 
-const bundle = basename(Object.keys(metafile.outputs).join())
 // The launcher reads it a byte for a character, which spares it decoding and a copy.
-assert(isAscii(readFileSync(packageFile(join(BUNDLE_FOLDER, bundle)))), 'The bundle must be ASCII.')
+assert(isAscii(readFileSync(packageFile(BUNDLE))), 'The bundle must be ASCII.')
 for (const outfile of Object.keys(PROGRAMS)) {
   const root = '../'.repeat(outfile.split('/').length - 1)
   await build({
     ...from(`#!/usr/bin/env node
       import { launch } from './src/cli/launcher.js'
-      await launch(new URL('${root}', import.meta.url), '${bundle}', '${outfile}')`),
+      await launch(new URL('${root}', import.meta.url), '${outfile}')`),
     outfile,
     format: 'esm',
   })
+  rmSync(packageFile(`${outfile}.map`), { force: true })
 }
 // The first start fills the cache.
 execFileSync(process.execPath, [packageFile(MAIN), '--version'])

@@ -5,45 +5,57 @@ const fs = process.getBuiltinModule('node:fs')
 const path = process.getBuiltinModule('node:path')
 const v8 = process.getBuiltinModule('node:v8')
 const vm = process.getBuiltinModule('node:vm')
+const { crc32 } = process.getBuiltinModule('node:zlib')
 
 /** Each build of Node has its own, and so has each set of V8's flags. */
 export const MAX_FILES = 16
+const CHECKSUM_BYTES = 4
 
 interface CacheOptions {
-  /** V8 does not compare the source with the bytecode, so this must change whenever that does. */
-  readonly filename: string
   readonly folder: string
   /** Whether to write bytecode that is missing. That takes time and memory, once. */
   readonly fills: boolean
 }
 
-/** Compiles a script, from V8's bytecode for it if the folder has that. */
-export function compileCached(source: string, { filename, folder, fills }: CacheOptions): Script {
-  const cache = path.join(folder, `${path.basename(filename)}.${v8.cachedDataVersionTag()}`)
-  const cachedData = attempt(() => fs.readFileSync(cache))
-  const written = fills && !cachedData && attempt(() => compileInto(cache, source, filename))
-  const script = written || new vm.Script(source, { filename, cachedData })
-  // V8 now remembers its lazy compilation, so only the next start can make a whole one.
-  if (fills && script.cachedDataRejected) attempt(() => fs.rmSync(cache))
-  return script
+/** Compiles a script of ASCII text, from V8's bytecode for it if the folder has that. */
+export function compileCached(filename: string, { folder, fills }: CacheOptions): Script {
+  const bytes = fs.readFileSync(filename)
+  const source = bytes.toString('latin1')
+  // Bytecode fits one build of Node, and names its file's place in stack traces.
+  const owner = crc32([process.execPath, process.version, filename].join())
+  const cache = path.join(folder, `${owner}-${v8.cachedDataVersionTag()}`)
+  // V8 would run bytecode of another source, and crash on bytecode that is damaged.
+  const checksum = (bytecode: Buffer): number => crc32(bytecode, crc32(bytes))
+
+  const cachedData = attempt(() => {
+    const stored = fs.readFileSync(cache)
+    const bytecode = stored.subarray(0, -CHECKSUM_BYTES)
+    return stored.readUInt32LE(bytecode.length) === checksum(bytecode) ? bytecode : undefined
+  })
+  let script: Script | undefined
+  const compile = (): Buffer => {
+    script = compileWhole(source, filename)
+    const bytecode = script.createCachedData()
+    const stored = Buffer.concat([bytecode, Buffer.alloc(CHECKSUM_BYTES)])
+    stored.writeUInt32LE(checksum(bytecode), bytecode.length)
+    return stored
+  }
+  if (fills && !cachedData) attempt(() => store(cache, compile))
+  return script ?? new vm.Script(source, { filename, cachedData })
 }
 
-function compileInto(cache: string, source: string, filename: string): Script {
-  const unfinished = `${cache}.${process.pid}.tmp`
-  const folder = path.dirname(cache)
+/** Calls `content` only if the folder can be written, or else every start would pay for it. */
+function store(file: string, content: () => Buffer): void {
+  const folder = path.dirname(file)
+  const unfinished = `${file}.${process.pid}.tmp`
   attempt(() => fs.mkdirSync(folder))
   const others = fs.readdirSync(folder)
   if (others.length >= MAX_FILES) for (const name of others) fs.rmSync(path.join(folder, name))
-  // Opened first: where nothing can be written, no start should pay for compiling everything.
-  const descriptor = fs.openSync(unfinished, 'w', 0o644)
+  fs.writeFileSync(unfinished, '', { mode: 0o644 })
   try {
-    const script = compileWhole(source, filename)
-    fs.writeFileSync(descriptor, script.createCachedData())
-    fs.fsyncSync(descriptor)
-    fs.renameSync(unfinished, cache)
-    return script
+    fs.writeFileSync(unfinished, content())
+    fs.renameSync(unfinished, file)
   } finally {
-    fs.closeSync(descriptor)
     fs.rmSync(unfinished, { force: true })
   }
 }

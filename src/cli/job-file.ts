@@ -1,5 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { extname, resolve } from 'node:path'
+import { gunzipSync } from 'node:zlib'
 import { InvalidInputError } from '../core/errors.js'
 
 /** The most that a gzipped file may unpack to, and so the memory that a small file can claim. */
@@ -55,9 +56,8 @@ function assertReadable(path: string): void {
 }
 
 function unpacked(bytes: Buffer): Buffer {
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes
-  const { gunzipSync } = process.getBuiltinModule('node:zlib')
-  return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES })
+  const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b
+  return gzipped ? gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }) : bytes
 }
 
 function reasonOf({ code = '', message }: NodeJS.ErrnoException): string {

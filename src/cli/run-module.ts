@@ -123,6 +123,11 @@ function untilDone(loading: Promise<void>): Promise<unknown> {
   })
 }
 
+/** Node takes a heap apart before it ends the process. Unless the module waits for the exit too. */
+function skipTeardown(): void {
+  if (process.listenerCount('exit') === 1 && !Object.hasOwn(process, 'emit')) process.exit()
+}
+
 let exiting: Promise<never> | undefined
 
 /** Whatever the module has opened would keep the process alive. Only the first error is shown. */
@@ -161,8 +166,7 @@ export async function runModule(path: string, args: string[], flags: RunFlags): 
     },
   })
   await untilDone(loading).catch(exitWith)
-  // Node would otherwise take the job's heap apart before it ends the process.
-  process.on('exit', () => process.exit())
+  process.on('exit', skipTeardown)
   if (recorder.jobCount === 0)
     throw new InvalidInputError(`${path} ended without calling execute().`)
   for (const { awaited, outcome } of jobs) {

@@ -26,7 +26,7 @@ const POLL_INTERVAL_MS = 50
 /** The cluster says when a job's status changes, but not when it forgets a job. */
 const STATUS_INTERVAL_MS = 1000
 
-/** What a job's handle reads, below `/jobs/<id>`. */
+/** What a job's handle reads, below `/jobs/<id>`. routes/follow-job.ts has them ready. */
 const JOB_VIEWS = ['', '/status', '/execution-result', '/checkpoints', '/exceptions']
 
 export interface EmbeddedCluster {
@@ -62,6 +62,7 @@ export async function startEmbeddedCluster(
   )
   const { url } = cluster
   rest = new EmbeddedRestClient(clientSettings({ url, token, maxPollIntervalMs: POLL_INTERVAL_MS }))
+  void cluster.closed.then(() => rest.statusChanged())
   return {
     client: new ClusterClient(rest),
     async close({ remembering } = {}) {

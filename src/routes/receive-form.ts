@@ -49,6 +49,7 @@ function readStart(body: Readable, limit: number): Promise<Buffer> {
     const chunks: Buffer[] = []
     let size = 0
     const stop = (): void => {
+      // The listener for errors stays, as one may come before the parser has its own.
       body.pause().off('data', add).off('end', stop).off('close', stop)
       resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks))
     }

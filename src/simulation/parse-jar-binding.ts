@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import { gunzipSync } from 'node:zlib'
 import { InvalidInputError } from '../core/errors.js'
 import type { FlinkVersion } from '../core/flink-version.js'
 import { decodeJsonText, parseJsonText } from '../core/json-text.js'
@@ -124,7 +125,6 @@ export function readOrExplain(path: string): Buffer {
 
 function unpacked(bytes: Buffer): Buffer {
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes
-  const { gunzipSync } = process.getBuiltinModule('node:zlib')
   try {
     return gunzipSync(bytes, { maxOutputLength: MAX_GRAPH_BYTES })
   } catch (error) {

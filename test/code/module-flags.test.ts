@@ -5,12 +5,17 @@ import { folderWith, jobIdIn, server } from './support.js'
 const START = `import { StreamExecutionEnvironment } from 'flinklet'
 const env = StreamExecutionEnvironment.getExecutionEnvironment()
 `
+const SHORT = `${START}env.fromData(1).print()\nawait env.execute()\n`
 const cwd = folderWith(t, {
   'endless.ts': `${START}console.log('top level')
 env.enableCheckpointing(5000).fromGenerator((n) => n, { recordsPerSecond: 50 }).keyBy((n) => n).print()
 await env.execute('endless')`,
   'broken.ts': `${START}const a: = 1`,
   'idle.ts': START,
+  'late-handler.ts': `${SHORT}process.once('beforeExit', () =>
+    setImmediate(() => process.on('exit', () => console.log('farewell'))))`,
+  'wrapped-emit.js': `${SHORT}const { emit } = process
+process.emit = (...event) => [emit.apply(process, event), event[0] === 'exit' && console.log('farewell')][0]`,
   'throws.ts': `${START}setInterval(() => {}, 1000)\nthrow new TypeError('early')`,
   'unawaited.ts': `${START}env.fromData(1).map(() => { throw new Error('late') })\nenv.executeAsync()`,
 })
@@ -21,6 +26,11 @@ t.test("plan prints a module's first job, and nothing else on stdout", async (t)
   })
   t.strictSame({ code, stderr }, { code: 0, stderr: 'top level\n' })
   t.match(JSON.parse(stdout), { vertices: [{ parallelism: 3 }, { parallelism: 3 }] })
+})
+
+t.test('what a module does at the exit is done', async (t) => {
+  for (const file of ['late-handler.ts', 'wrapped-emit.js'])
+    t.match(await flinklet(['run', file], { cwd }), { code: 0, stdout: /farewell\n$/ }, file)
 })
 
 t.test('a module that gives no job says why', async (t) => {
