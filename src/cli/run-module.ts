@@ -123,7 +123,7 @@ function untilDone(loading: Promise<void>): Promise<unknown> {
   })
 }
 
-/** Node takes a heap apart before it ends the process. Unless the module waits for the exit too. */
+/** Spares Node taking the heap apart, unless that would skip what the module does at the exit. */
 function skipTeardown(): void {
   if (process.listenerCount('exit') === 1 && !Object.hasOwn(process, 'emit')) process.exit()
 }

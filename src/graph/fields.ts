@@ -120,9 +120,9 @@ export function record<T>({ fields, required, path }: Shape<T>): Field<T> {
       return () => path?.(where, key, value) ?? `${where()}.${key}`
     }
     const result: Record<string, unknown> = {}
-    for (const key in value) {
+    for (const key of Object.keys(value)) {
       const given = value[key]
-      if (given === null || given === undefined || !Object.hasOwn(value, key)) continue
+      if (given === null || given === undefined) continue
       const entry = exact.get(key) ?? loose.get(folded(key))
       if (!entry) {
         const word = folded(key)

@@ -144,7 +144,7 @@ class ObjectInput {
   /** Long text is paid for, since back references can have one stream read many times. */
   #text(size?: number): string {
     const text = this.#input.utf(size)
-    if (text.length > 255) this.#budget.spend(text.length >> 8)
+    this.#budget.spend(text.length >> 8)
     return text
   }
 

@@ -11,7 +11,7 @@ const PART_HEAD =
   /^\r\ncontent-disposition: form-data; name="(\w+)"(?:; filename="(\w[\w.+-]*)")?(?:\r\n(?:content-length: \d+|content-transfer-encoding: binary|content-type: [\w.+-]+\/[\w.+-]+(?:; ?charset=utf-8)?)){0,3}$/i
 
 /**
- * Splits a whole form that holds nothing unusual, in a tenth of the time that busboy's streams take.
+ * Splits a whole form that holds nothing unusual, without the cost of busboy's streams.
  * Undefined for any other form, which is for busboy to read or refuse.
  */
 export function splitPlainForm(bytes: Buffer, contentType: string): Part[] | undefined {

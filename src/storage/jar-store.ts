@@ -84,13 +84,14 @@ export class JarStore {
     let output: FileHandle | undefined
     try {
       for await (const chunk of content) {
-        hash.update(chunk)
         held.push(chunk)
         size += chunk.length
         if (size <= MAX_HELD_BYTES) continue
         path ??= join(this.#folder(), randomUUID() + UPLOAD)
         output ??= await open(path, 'wx')
-        await output.appendFile(Buffer.concat(held.splice(0)))
+        const bytes = Buffer.concat(held.splice(0))
+        hash.update(bytes)
+        await output.appendFile(bytes)
       }
       await output?.close()
     } catch (error) {
@@ -98,7 +99,8 @@ export class JarStore {
       if (path) fs.rmSync(path, { force: true })
       throw error
     }
-    return { name, content: path ?? Buffer.concat(held), size, sha256: hash.digest('hex') }
+    if (path === undefined) return new HeldFile(name, Buffer.concat(held))
+    return { name, content: path, size, sha256: hash.digest('hex') }
   }
 
   /** Does nothing to a file that has been kept. */
@@ -131,7 +133,7 @@ export class JarStore {
   }
 
   pathOf({ id }: StoredJar): string {
-    return join(this.#folder(), `${createHash('sha256').update(id).digest('hex')}.jar`)
+    return join(this.#folder(), `${sha256(id)}.jar`)
   }
 
   remove(jar: StoredJar): void {

@@ -1,11 +1,4 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  writeFileSync,
-} from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Test } from 'tap'
@@ -19,7 +12,7 @@ export const PATIENCE = { timeoutMs: 60_000 }
 
 /** A folder with these files, outside any project. */
 export function folderWith(t: Test, files: Record<string, string | Uint8Array> = {}) {
-  const folder = realpathSync(temporaryFolder(t))
+  const folder = temporaryFolder(t)
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true })
     writeFileSync(join(folder, name), content)

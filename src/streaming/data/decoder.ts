@@ -25,7 +25,7 @@ class Decoder {
   }
 
   value(): unknown {
-    const tag = this.#buffer[this.#position++]
+    const tag = this.#byte()
     // The commonest come first, as the cases are tried in turn.
     switch (tag) {
       case Tag.ascii:
@@ -61,8 +61,6 @@ class Decoder {
         const index = this.#byte()
         return typedArrayOf(index, this.#buffer.subarray(this.#skip(this.#count()), this.#position))
       }
-      case undefined:
-        throw endsTooEarly()
       default:
         throw new Error(`The encoded value is damaged: byte ${this.#position - 1} is no known tag.`)
     }
