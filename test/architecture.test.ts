@@ -4,8 +4,8 @@ import t from 'tap'
 import { repoPath } from './support/recordings.js'
 
 const ORDER = (
-  'core graph checkpoint java streaming runtime taskmanager scheduler jobmaster dispatcher ' +
-  'storage simulation routes cluster client dashboard cli'
+  'core graph checkpoint java jvm streaming runtime taskmanager scheduler jobmaster dispatcher ' +
+  'storage simulation routes cluster client check dashboard cli'
 ).split(' ')
 
 const src = repoPath('src')

@@ -45,7 +45,10 @@ async function compile(file: JobFile, options: LoadOptions): Promise<JobGraph> {
       const plan = await planModule(await prepareModule(file.path, options))
       return new StreamGraph(plan, options.flinkVersion).getJobGraph()
     }
-    case 'jar':
-      return (await import('./capture-jar.js')).captureJar(file.path, options)
+    case 'jar': {
+      const { captureJar } = await import('../jvm/jar-program.js')
+      const upload = await captureJar(file.path, options)
+      return (await import('../java/read-upload.js')).readUpload(upload).getJobGraph()
+    }
   }
 }

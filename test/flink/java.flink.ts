@@ -4,13 +4,22 @@ import { test } from 'node:test'
 import { throwable } from '../../src/core/errors.js'
 import { serializeAccumulator } from '../../src/java/write-accumulator.js'
 import { SERIAL_VERSION_UIDS, serializeThrowable } from '../../src/java/write-throwable.js'
+import { compilerArguments } from '../../src/jvm/compile.js'
+import { jdkTool, openFlinkHome } from '../../src/jvm/flink-home.js'
 import { flinklet } from '../support/cli.js'
 import { recordingPath } from '../support/recordings.js'
-import { flinkVersions, installFlink, scratchFolder } from './support.js'
+import { flinkVersions, installFlink, run, scratchFolder } from './support.js'
 
 const WRAPPER = 'org.apache.flink.util.SerializedThrowable'
 
 for (const version of flinkVersions()) {
+  test(`java/ compiles against Flink ${version} without a warning`, async () => {
+    const flink = openFlinkHome((await installFlink(version)).home)
+    const strict = ['-Xlint:all', '-Werror', '-d', scratchFolder()]
+    const { code, stderr } = await run(jdkTool('javac'), [...strict, ...compilerArguments(flink)])
+    assert.equal(code, 0, stderr)
+  })
+
   test(`Flink ${version} reads the failures and accumulators that Flinklet writes`, async () => {
     const flink = await installFlink(version)
     const text = 'é \0 😀'

@@ -7,7 +7,7 @@ import { homedir, tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { FLINK_RELEASES, type FlinkVersion } from '../../src/core/flink-version.js'
-import { type FlinkHome, openFlinkHome } from '../../src/java/flink-home.js'
+import { type FlinkHome, openFlinkHome } from '../../src/jvm/flink-home.js'
 import { repoPath } from '../support/recordings.js'
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'flinklet')

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { InvalidInputError } from '../../core/errors.js'
-import { openFlinkHome } from '../../java/flink-home.js'
+import { flinkHomeFolder, openFlinkHome } from '../../jvm/flink-home.js'
 import type { RouteModule } from '../api.js'
 import { RestError, unknownRouteError } from '../errors.js'
 import { mediaType } from './media-type.js'
@@ -12,10 +12,6 @@ const UI_FILE = /^\/(assets\/|[^/?]*\.[^/?]*(\?|$)|\?|$)/
 const FOLDER_IN_JAR = 'web/'
 
 type Files = ReadonlyMap<string, Buffer>
-
-export function flinkHomeFolder(): string | undefined {
-  return process.env.FLINK_HOME || undefined
-}
 
 export function isOfFlinkUi(url: string): boolean {
   return url.startsWith(`${PREFIX}/`)

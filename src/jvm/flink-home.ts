@@ -1,7 +1,7 @@
-import { readdirSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { InvalidInputError } from '../core/errors.js'
-import type { FlinkVersion } from '../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 
 /** Flink and Kryo reach into these packages of the JDK. */
 const OPENED_PACKAGES = [
@@ -13,6 +13,8 @@ const OPENED_PACKAGES = [
 /** An installation of Apache Flink. Only its `lib` folder is needed. */
 export interface FlinkHome {
   readonly home: string
+  /** Such as 1.20.1. */
+  readonly release: string
   /** The line whose protocol its client speaks. */
   readonly version: FlinkVersion
   /** The command that starts Java: the one in `JAVA_HOME`, or on the path. */
@@ -21,28 +23,51 @@ export interface FlinkHome {
   readonly classPath: string
   /** Holds the runtime and the web UI. */
   readonly distJar: string
+  /** `FLINK_CONF_DIR`, or its `conf` if that exists. */
+  readonly configurationFolder: string | undefined
+}
+
+/** The folder in `FLINK_HOME`, unless that is unset or empty. */
+export function flinkHomeFolder(): string | undefined {
+  return process.env.FLINK_HOME || undefined
 }
 
 export function openFlinkHome(folder: string): FlinkHome {
   const home = resolve(folder)
-  const [distName, major] =
+  const [distName, release] =
     libraries(home)
-      .map((name) => /^flink-dist(?:_[\d.]+)?-(\d+)\..*jar$/.exec(name))
+      .map((name) => /^flink-dist(?:_[\d.]+)?-(\d+\..*)\.jar$/.exec(name))
       .find(Boolean) ?? []
-  if (!distName)
+  if (!distName || !release)
     throw new InvalidInputError(`FLINK_HOME is ${home}, which has no lib/flink-dist-VERSION.jar.`)
-  const { JAVA_HOME } = process.env
+  const conf = join(home, 'conf')
   return {
     home,
-    version: major === '1' ? '1.20' : '2.2',
-    javaCommand: JAVA_HOME ? join(JAVA_HOME, 'bin', 'java') : 'java',
+    release,
+    version: release.startsWith('1.') ? '1.20' : '2.2',
+    javaCommand: jdkTool('java'),
     javaOptions: [
       '-XX:+IgnoreUnrecognizedVMOptions',
       ...OPENED_PACKAGES.map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
     ],
     classPath: join(home, 'lib', '*'),
     distJar: join(home, 'lib', distName),
+    configurationFolder: process.env.FLINK_CONF_DIR || (existsSync(conf) ? conf : undefined),
   }
+}
+
+export function jdkTool(name: 'java' | 'javac'): string {
+  const { JAVA_HOME } = process.env
+  return JAVA_HOME ? join(JAVA_HOME, 'bin', name) : name
+}
+
+/** The bridge uses Flink's internals, which change between its minor releases. */
+export function assertBridged({ home, release, version }: FlinkHome): void {
+  if (/^\d+\.\d+/.exec(release)?.[0] === version) return
+  const lines = Object.keys(FLINK_RELEASES).join(' or ')
+  throw new InvalidInputError(
+    `FLINK_HOME is ${home}, which holds Flink ${release}. Flinklet runs Java only on Flink ${lines}: set FLINK_HOME to such an installation.`,
+  )
 }
 
 function libraries(home: string): string[] {
