@@ -59,7 +59,8 @@ export class JobRestore {
     allowNonRestoredState: boolean,
   ): Restoration {
     const { jobGraph, flinkVersion } = this.#options
-    const { checkpointId } = snapshot
+    const { checkpointId, type } = snapshot
+    const stopped = type?.kind === 'savepoint' && type.postCheckpointAction !== 'NONE'
     const verdict = checkRestore({
       jobGraph,
       parallelism,
@@ -76,7 +77,7 @@ export class JobRestore {
         parallelism: vertex.parallelism,
         maxParallelism: at(verdict.maxParallelism, index),
       })),
-      state: { checkpointId, operators: verdict.operators },
+      state: { checkpointId, stopped, operators: verdict.operators },
     }
   }
 }

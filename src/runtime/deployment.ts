@@ -51,9 +51,8 @@ export class Deployment {
     this.#job = job
     this.#command = command
     this.tasks = command.tasks.map((id) => {
-      const restoredCheckpointId = command.restored?.checkpointId
       const createFeed = (host: FeedHost): Feed => this.#createFeed(id, host)
-      return new Task({ id, job, restoredCheckpointId, createFeed })
+      return new Task({ id, job, restored: command.restored, createFeed })
     })
     for (const task of this.tasks) this.#bySlot.set(slotOf(task.id), task)
     for (const task of this.tasks) this.#connect(task)

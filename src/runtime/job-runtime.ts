@@ -2,6 +2,7 @@ import { ClientOutput } from './client-output.js'
 import { type DeployedJob, Deployment, slotOf } from './deployment.js'
 import { BlockingResults } from './exchange/blocking-results.js'
 import { layOut, type NodeLayout } from './layout.js'
+import { JOB_MEMORY } from './options.js'
 import type {
   DeployCommand,
   JobRuntimeOptions,
@@ -48,6 +49,7 @@ export class JobRuntime implements Runtime {
       jobId: jobGraph.jobId,
       batch,
       checkpointing: options.checkpointing && !batch,
+      memoryBytes: JOB_MEMORY.get(configuration),
       layout,
       sources,
       loops: findLoops(layout),

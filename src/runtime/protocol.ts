@@ -36,6 +36,8 @@ export interface DeployCommand {
   readonly restored:
     | {
         readonly checkpointId: number
+        /** It is the savepoint of a stop. */
+        readonly stopped?: boolean | undefined
         readonly operators: ReadonlyMap<OperatorId, LoadedOperatorState>
       }
     | undefined
@@ -76,6 +78,8 @@ export interface TaskReport {
   }
   /** What the task's source has emitted, which `io` leaves out when it stays in the chain. */
   readonly sourceRecords: number
+  /** What its window has dropped, if it has one. A window always heads its chain. */
+  readonly lateRecords?: number | undefined
   /** Of the input, or of a source's output. `-Infinity` before the first, `Infinity` at the end. */
   readonly watermark: number
   readonly accumulators: readonly AccumulatorValue[]

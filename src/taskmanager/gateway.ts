@@ -21,6 +21,8 @@ export interface ExecutionAttempt {
 
 export interface RestoredState {
   readonly checkpointId: number
+  /** It is the savepoint of a stop, whose job went on to commit all that it holds. */
+  readonly stopped?: boolean
   /** By the operator's id in this job. Subtasks are those of the snapshot's own parallelism. */
   readonly operators: ReadonlyMap<OperatorId, OperatorState>
 }

@@ -8,6 +8,7 @@ const MOMENT_MS = 1000
 export interface TaskCounters {
   readonly io: IoMetrics
   readonly sourceRecords: number
+  readonly lateRecords?: number | undefined
   readonly watermark: number
 }
 
@@ -29,19 +30,20 @@ export class TaskMeter {
     ]
   }
 
-  record({ io, sourceRecords, watermark }: TaskCounters, time: number): void {
+  record({ io, sourceRecords, lateRecords, watermark }: TaskCounters, time: number): void {
     const samples = this.#samples
     const before = samples.at(-2)
     if (before && this.#latest.time - before.time < MOMENT_MS / 2) samples.pop()
-    samples.push({ time, io, sourceRecords, watermark })
+    samples.push({ time, io, sourceRecords, lateRecords, watermark })
     while (at(samples, 1).time <= time - Math.max(MOMENT_MS, this.#windowMs)) samples.shift()
   }
 
   /** @param running A task that has stopped has no rates. */
   reading(running: boolean): TaskReading {
-    const { io, sourceRecords, watermark } = this.#latest
+    const { io, sourceRecords, lateRecords, watermark } = this.#latest
+    const counts = { io, watermark, ...(lateRecords !== undefined && { lateRecords }) }
     if (!running)
-      return { io, perSecond: NO_IO, watermark, source: { count: sourceRecords, perSecond: 0 } }
+      return { ...counts, perSecond: NO_IO, source: { count: sourceRecords, perSecond: 0 } }
     const rate = (of: (sample: Sample) => number): number => this.#rate(of, this.#windowMs)
     const perSecond = {
       readRecords: rate((sample) => sample.io.readRecords),
@@ -54,7 +56,7 @@ export class TaskMeter {
       ),
     }
     const source = { count: sourceRecords, perSecond: rate((sample) => sample.sourceRecords) }
-    return { io, perSecond, watermark, source }
+    return { ...counts, perSecond, source }
   }
 
   get #latest(): Sample {

@@ -25,6 +25,8 @@ export interface TaskReading {
   readonly watermark: number
   /** What its source has read, if it has one. */
   readonly source?: Meter
+  /** What its window has dropped, if it runs one. */
+  readonly lateRecords?: number
   /** The rest is known only of simulated tasks. */
   readonly pendingRecords?: number
   /** What enters and leaves the chain, whether or not it crosses vertices. */

@@ -93,6 +93,10 @@ function operatorMetrics(shape: VertexShape, operator: ShapeOperator): TaskMetri
     ),
     modelledWatermark('currentInputWatermark'),
     modelledWatermark('currentOutputWatermark'),
+    {
+      name: 'numLateRecordsDropped',
+      read: (r) => (operator === shape.operators[0] ? r.lateRecords?.toString() : undefined),
+    },
   ]
 }
 

@@ -12,11 +12,17 @@ export interface TaskServices {
   readonly batch: boolean
   readonly checkpointing: boolean
   readonly restoredCheckpointId: number | undefined
+  /** Whether that is the savepoint of a stop. */
+  readonly restoredFromStop: boolean
+  /** The job's `sim.job.memory`. */
+  readonly memoryBytes: number
   readonly signal: AbortSignal
   readonly accumulators: Accumulators
   readonly client: ClientOutput
   /** The operators that have work left over. The task resumes them before it does anything else. */
   readonly unsettled: Set<Operator>
+  /** What the task's window has dropped, if it has one. */
+  lateRecords: number | undefined
   /** How often `Operator.repeat` goes round before it gives way. */
   burst: number
   /** Whether the task is inside a call that may emit records. */

@@ -4,7 +4,7 @@ import { Accumulators } from '../accumulators.js'
 import type { ClientOutput } from '../client-output.js'
 import type { RecordWriter } from '../exchange/record-writer.js'
 import type { TaskServices } from '../operators/operator.js'
-import type { RuntimeEvent, TaskId, TaskReport } from '../protocol.js'
+import type { DeployCommand, RuntimeEvent, TaskId, TaskReport } from '../protocol.js'
 import { UnrecoverableError } from '../unrecoverable.js'
 import type { Feed, FeedHost } from './feed.js'
 import { Mailbox } from './mailbox.js'
@@ -16,6 +16,7 @@ import type { Turns } from './turns.js'
 export interface JobServices {
   readonly batch: boolean
   readonly checkpointing: boolean
+  readonly memoryBytes: number
   readonly turns: Turns
   readonly client: ClientOutput
   emit(event: RuntimeEvent): void
@@ -57,10 +58,10 @@ export class Task implements FeedHost {
   constructor(options: {
     readonly id: TaskId
     readonly job: JobServices
-    readonly restoredCheckpointId: number | undefined
+    readonly restored: DeployCommand['restored']
     createFeed(host: FeedHost): Feed
   }) {
-    const { batch, checkpointing, client, turns } = options.job
+    const { batch, checkpointing, memoryBytes, client, turns } = options.job
     this.id = options.id
     this.#job = options.job
     this.mailbox = new Mailbox(turns)
@@ -69,10 +70,13 @@ export class Task implements FeedHost {
       batch,
       checkpointing,
       client,
-      restoredCheckpointId: options.restoredCheckpointId,
+      memoryBytes,
+      restoredCheckpointId: options.restored?.checkpointId,
+      restoredFromStop: options.restored?.stopped === true,
       signal: this.mailbox.signal,
       accumulators: new Accumulators(),
       unsettled: new Set(),
+      lateRecords: undefined,
       burst: MIN_BURST,
       emitting: false,
       failure: undefined,
@@ -123,6 +127,7 @@ export class Task implements FeedHost {
         ...this.mailbox.times(),
       },
       sourceRecords: feed.sourceRecords ?? 0,
+      lateRecords: this.services.lateRecords,
       watermark: this.#endOfData ? Infinity : (feed.watermark ?? Number.NEGATIVE_INFINITY),
       accumulators: this.services.accumulators.values(),
     }

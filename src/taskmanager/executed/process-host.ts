@@ -8,16 +8,14 @@ import {
   type StartMessage,
   type ToJobProcess,
 } from '../../runtime/code/process-messages.js'
+import { HEAP_SHARE, JOB_MEMORY } from '../../runtime/options.js'
 import type { OutputStream, RuntimeCommand } from '../../runtime/protocol.js'
-import { JOB_MEMORY } from './options.js'
 import type { HostListener, RuntimeHost } from './runtime-host.js'
 
 /** How long functions get to close when their job is over. */
 const CLOSE_TIMEOUT_MS = 2000
 /** How long the pipes may stay open after the exit, held by a process that the job started. */
 const DRAIN_TIMEOUT_MS = 1000
-/** The rest is for buffers, code and Node itself. */
-const HEAP_SHARE = 0.75
 const STDERR_TAIL = 16_384
 const OUT_OF_HEAP = /FATAL ERROR: .*(out of memory|Allocation failed)|Fatal JavaScript invalid size/
 

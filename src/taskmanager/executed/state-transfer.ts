@@ -20,7 +20,7 @@ export function loadState(
       if (state) operators.set(id, loadOperator(state))
     }
   }
-  return { checkpointId: restored.checkpointId, operators }
+  return { checkpointId: restored.checkpointId, stopped: restored.stopped, operators }
 }
 
 function loadOperator(state: OperatorState): LoadedOperatorState {
