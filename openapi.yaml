@@ -1826,6 +1826,16 @@ components:
           items:
             type: string
           description: All must be among the run's.
+        throws:
+          type: object
+          required:
+            - message
+          properties:
+            exception:
+              type: string
+            message:
+              type: string
+          description: What the jar's main throws, in place of building a job.
         load:
           type: object
           additionalProperties: {}
@@ -2412,7 +2422,7 @@ paths:
       summary: Gives the plan that a run of the jar with these options would have.
       tags:
         - Jars
-      description: "Against Flink: modelled. No Java runs: the graph comes from a binding, an earlier submission of the same jar, or a default job."
+      description: "Against Flink: modelled. The graph comes from a binding, from the jar's main with --run-jars, or from an earlier submission. Any other jar is refused."
       requestBody:
         required: true
         content:
@@ -2475,7 +2485,7 @@ paths:
           required: true
       x-flink:
         support: modelled
-        note: "No Java runs: the graph comes from a binding, an earlier submission of the same jar, or a default job."
+        note: The graph comes from a binding, from the jar's main with --run-jars, or from an earlier submission. Any other jar is refused.
       responses:
         "200":
           description: OK
@@ -2506,7 +2516,7 @@ paths:
       summary: Gives the plan that a run of the jar with these options would have.
       tags:
         - Jars
-      description: "Against Flink: modelled. No Java runs: the graph comes from a binding, an earlier submission of the same jar, or a default job."
+      description: "Against Flink: modelled. The graph comes from a binding, from the jar's main with --run-jars, or from an earlier submission. Any other jar is refused."
       requestBody:
         required: true
         content:
@@ -2569,7 +2579,7 @@ paths:
           required: true
       x-flink:
         support: modelled
-        note: "No Java runs: the graph comes from a binding, an earlier submission of the same jar, or a default job."
+        note: The graph comes from a binding, from the jar's main with --run-jars, or from an earlier submission. Any other jar is refused.
       responses:
         "200":
           description: OK
@@ -2604,7 +2614,7 @@ paths:
       description: |-
         A savepoint that cannot be restored gives 400 and leaves a FAILED job.
 
-        Against Flink: modelled. No Java runs: the graph comes from a binding, an earlier submission of the same jar, or a default job.
+        Against Flink: modelled. The graph comes from a binding, from the jar's main with --run-jars, or from an earlier submission. Any other jar is refused.
       requestBody:
         required: true
         content:
@@ -2694,7 +2704,7 @@ paths:
           required: true
       x-flink:
         support: modelled
-        note: "No Java runs: the graph comes from a binding, an earlier submission of the same jar, or a default job."
+        note: The graph comes from a binding, from the jar's main with --run-jars, or from an earlier submission. Any other jar is refused.
       responses:
         "200":
           description: OK
@@ -7425,6 +7435,16 @@ paths:
                   items:
                     type: string
                   description: All must be among the run's.
+                throws:
+                  type: object
+                  required:
+                    - message
+                  properties:
+                    exception:
+                      type: string
+                    message:
+                      type: string
+                  description: What the jar's main throws, in place of building a job.
                 load:
                   type: object
                   additionalProperties: {}

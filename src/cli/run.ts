@@ -56,7 +56,7 @@ function assertFlagsFit(kind: JobFile['kind'], args: readonly string[], flags: R
       '-d needs -m HOST:PORT, as an embedded cluster ends with this command. "flinklet serve" starts one that stays.',
     kind === 'jar' &&
       embedded &&
-      'A jar needs -m HOST:PORT. Apache Flink runs its code, and a Flinklet server simulates the job that is bound to it.',
+      'A jar needs -m HOST:PORT. Apache Flink runs its code, and a Flinklet server simulates the job that it builds or is bound to.',
     flags.class !== undefined && kind !== 'jar' && '-c applies only to a jar.',
     flags.jarfile && kind !== 'graph' && '-j applies only to a serialized graph.',
     args.length > 0 &&

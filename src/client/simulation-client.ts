@@ -1,7 +1,7 @@
 import type { JobId, JobVertexId } from '../core/ids.js'
+import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
 import type { Fault, FaultRule, Hold } from '../simulation/fault-rule.js'
 import type { JournalPage, JournalQuery } from '../simulation/journal.js'
-import type { JarBindingOptions } from '../simulation/parse-jar-binding.js'
 import type { ClusterClient } from './cluster-client.js'
 import { checkedId } from './ids.js'
 

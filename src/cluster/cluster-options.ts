@@ -2,9 +2,10 @@ import { type Configuration, integer, option } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { DEFAULT_FLINK_VERSION, FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import { type Logger, SILENT_LOGGER } from '../core/logger.js'
+import { SIM_OPTIONS as JAR_OPTIONS } from '../jars/options.js'
+import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
 import { METRIC_OPTIONS, SIM_OPTIONS as ROUTE_OPTIONS, SUBMIT_ENABLED } from '../routes/options.js'
 import { SIM_OPTIONS as SIMULATION_OPTIONS } from '../simulation/options.js'
-import type { JarBindingOptions } from '../simulation/parse-jar-binding.js'
 import type { Scenario } from '../simulation/scenario-format.js'
 import { SIM_OPTIONS as EXECUTED_OPTIONS } from '../taskmanager/executed/options.js'
 import { taskManagerMemory } from '../taskmanager/memory.js'
@@ -61,6 +62,7 @@ export const SIM_OPTIONS = [
   ...TASK_OPTIONS,
   ...EXECUTED_OPTIONS,
   ...SIMULATION_OPTIONS,
+  ...JAR_OPTIONS,
 ]
 
 function wholeNumber(name: string, value: number, min: number, max: number): number {

@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import type { AddressInfo } from 'node:net'
 import { InvalidInputError } from '../core/errors.js'
+import { JarBindings } from '../jars/jar-bindings.js'
+import { loadJarBindings } from '../jars/parse-jar-binding.js'
 import type { Api, RouteModule } from '../routes/api.js'
 import type { RouteContext } from '../routes/context.js'
 import { followJobRoutes } from '../routes/follow-job.js'
 import { buildServer } from '../routes/server.js'
 import type { CompiledScenario } from '../simulation/compile-scenario.js'
-import { JarBindings } from '../simulation/jar-bindings.js'
-import { loadJarBindings } from '../simulation/parse-jar-binding.js'
 import { writeToken } from '../storage/token-file.js'
 import { type ClusterOptions, type ClusterSettings, clusterSettings } from './cluster-options.js'
 import { ControlPlane } from './control-plane.js'
@@ -66,6 +66,7 @@ export function routeContext(
     inFlight: plane.inFlight,
     jars: plane.storage.jars,
     jarBindings: plane.jarBindings,
+    uploadedJars: plane.uploadedJars,
     configuration,
     flinkVersion,
     logger: plane.logger,

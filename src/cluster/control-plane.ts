@@ -2,11 +2,12 @@ import { type Clock, ManualClock, RealClock, type Timer } from '../core/clock.js
 import type { Logger } from '../core/logger.js'
 import { Random } from '../core/random.js'
 import { Dispatcher } from '../dispatcher/dispatcher.js'
+import { JarBindings } from '../jars/jar-bindings.js'
+import { UploadedJars } from '../jars/uploaded-jars.js'
 import { isGloballyTerminal } from '../scheduler/states.js'
 import { Faults, type JobManagerRestart } from '../simulation/faults.js'
 import { faultyStorage } from '../simulation/faulty-storage.js'
 import { FaultyTasks } from '../simulation/faulty-tasks.js'
-import { JarBindings } from '../simulation/jar-bindings.js'
 import { JobHolds } from '../simulation/job-holds.js'
 import { Journal } from '../simulation/journal.js'
 import { JOURNAL_SIZE } from '../simulation/options.js'
@@ -23,6 +24,7 @@ export class ControlPlane {
   readonly logger: Logger
   readonly storage: Storage
   readonly jarBindings: JarBindings
+  readonly uploadedJars: UploadedJars
   /** For each request that has no answer yet, the way to cut it off. */
   readonly inFlight = new Set<() => void>()
   onJobStatusChange: (() => void) | undefined
@@ -47,6 +49,11 @@ export class ControlPlane {
     const random = this.#beginTime()
     const { dataDir } = settings
     this.storage = openStorage({ dataDir, random: random.fork(), logger: this.logger })
+    this.uploadedJars = new UploadedJars({
+      ...settings,
+      store: this.storage.jars,
+      bindings: jarBindings,
+    })
     try {
       this.#build(random)
     } catch (error) {

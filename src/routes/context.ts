@@ -4,8 +4,9 @@ import type { FlinkVersion } from '../core/flink-version.js'
 import type { Logger } from '../core/logger.js'
 import type { Random } from '../core/random.js'
 import type { DispatcherGateway } from '../dispatcher/dispatcher-gateway.js'
+import type { JarBindings } from '../jars/jar-bindings.js'
+import type { UploadedJars } from '../jars/uploaded-jars.js'
 import type { Faults } from '../simulation/faults.js'
-import type { JarBindings } from '../simulation/jar-bindings.js'
 import type { Journal } from '../simulation/journal.js'
 import type { JarStore } from '../storage/jar-store.js'
 import type { ResourceManager } from '../taskmanager/resource-manager.js'
@@ -21,6 +22,7 @@ export interface RouteContext {
   readonly taskExecutors: TaskExecutors
   readonly jars: JarStore
   readonly jarBindings: JarBindings
+  readonly uploadedJars: UploadedJars
   readonly faults: Faults
   readonly journal: Journal
   /** False while a JobManager that restarts is down. */

@@ -2,9 +2,9 @@ import { dirname } from 'node:path'
 import type { Document, Node, Scalar } from 'yaml'
 import { InvalidInputError } from '../core/errors.js'
 import { decodeJsonText } from '../core/json-text.js'
+import { readOrExplain } from '../jars/parse-jar-binding.js'
 import { messageOf } from '../storage/files.js'
 import { type FieldPath, shown } from './fields.js'
-import { readOrExplain } from './parse-jar-binding.js'
 
 type Yaml = typeof import('yaml')
 

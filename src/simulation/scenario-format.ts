@@ -2,6 +2,8 @@ import type { Configuration } from '../core/configuration.js'
 import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import { isObject, isWhole } from '../graph/fields.js'
 import { MAX_PARALLELISM } from '../graph/limits.js'
+import { MAX_JAR_BINDINGS } from '../jars/jar-bindings.js'
+import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
 import { MAX_SLOTS_PER_TASK_MANAGER, MAX_TASK_MANAGERS } from '../taskmanager/resource-manager.js'
 import type { Duration, FaultRule, ParsedRule } from './fault-rule.js'
 import { MAX_RULES } from './fault-rules.js'
@@ -20,8 +22,6 @@ import {
   text,
   whole,
 } from './fields.js'
-import { MAX_JAR_BINDINGS } from './jar-bindings.js'
-import type { JarBindingOptions } from './parse-jar-binding.js'
 import { RULE } from './parse-rule.js'
 
 export const MAX_SCENARIO_JOBS = 10_000

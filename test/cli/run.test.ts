@@ -61,7 +61,7 @@ t.test('-d returns once the job has started, and fails if it cannot be restored'
 })
 
 t.test('a jar is uploaded, run with its arguments and removed', async (t) => {
-  const { cluster, client } = await clusterFor(t)
+  const { cluster, client } = await clusterFor(t, { configuration: { 'sim.jars.stand-in': true } })
   // An empty zip archive.
   const cwd = t.testdir({ 'My Job.JAR': Buffer.from('PK\x05\x06'.padEnd(22, '\0')) })
   const flags = ['-m', cluster.url, '-c', 'com.example.Main', '-p', '3', BRIEFLY, '--json']

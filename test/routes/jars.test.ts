@@ -16,6 +16,9 @@ import {
   zipOf,
 } from '../support/uploads.js'
 
+const STAND_IN = { 'sim.jars.stand-in': true }
+const standIn = () => ({ configuration: STAND_IN })
+
 const planNamed = (jobName: string, configuration = {}) => ({
   jobName,
   configuration,
@@ -37,7 +40,7 @@ async function stop(rest: RestCluster, jobId: string) {
 
 for (const flinkVersion of LINES) {
   t.test(`as ${flinkVersion}, the recorded refusals about jars are given`, async (t) => {
-    const rest = await restCluster(t, () => ({ flinkVersion }))
+    const rest = await restCluster(t, () => ({ flinkVersion, ...standIn() }))
     const steps = JSON.parse(readRecording(`rest/${RELEASES[flinkVersion]}/jars.json`).toString())
     const ids = new Map<string, string>()
     const translate = (text: string) =>
@@ -79,12 +82,47 @@ for (const flinkVersion of LINES) {
     t.not(`/jobs/${job.jobId}`, body.jobUrl)
     t.equal((await rest.get(`/jobs/${job.jobId}/checkpoints/config`)).interval, 30_000)
     const other = await uploadJar(rest, 'jobs.jar', jarOf('Jobs', { 'a.txt': '' }))
-    t.equal((await run(rest, other)).graphOrigin, 'default')
+    t.equal((await rest.call('POST', `/jars/${other}/run`)).status, 400)
   })
 }
 
-t.test('any jar runs a stateful job that can be stopped and restored', async (t) => {
+t.test('a jar that nothing is known about is refused, with the ways out', async (t) => {
   const rest = await restCluster(t)
+  const jar = await uploadJar(rest, 'a.jar', jarOf('A'))
+  const text = /which job a\.jar builds.*--run-jars.*--jar-bindings.*sim\.jars\.stand-in=true/
+  await rest.succeed('POST', '/sim/jar-bindings', { jar: '*', load: { events: { rate: 1 } } })
+  for (const action of ['run', 'plan'])
+    t.match(await rest.call('POST', `/jars/${jar}/${action}`), { status: 400, text })
+  t.strictSame((await rest.get('/jobs')).jobs, [])
+})
+
+t.test('a remembered graph serves no other entry class and no other arguments', async (t) => {
+  const rest = await restCluster(t)
+  const content = jarOf('A', { 'B.class': '' })
+  await postGraph(rest, recordedUpload('2.2', 'word-count'), content)
+  const jar = await uploadJar(rest, 'a.jar', content)
+  t.equal((await run(rest, jar, { entryClass: 'A', programArgsList: [] })).name, 'word-count')
+  for (const body of [{ entryClass: 'B' }, { programArgsList: ['--other'] }])
+    t.match(await rest.call('POST', `/jars/${jar}/run`, body), {
+      status: 400,
+      text: /serves only the manifest's entry class with no arguments/,
+    })
+})
+
+t.test("a binding can say what a jar's main throws", async (t) => {
+  const rest = await restCluster(t, standIn)
+  const throws = { exception: 'java.io.IOException', message: 'no input' }
+  await rest.succeed('POST', '/sim/jar-bindings', { jar: '*', args: ['bad'], throws })
+  const jar = await uploadJar(rest, 'a.jar', jarOf('A'))
+  const text = /The main method caused an error: no input.*java\.io\.IOException: no input/
+  t.match(await rest.call('POST', `/jars/${jar}/run?programArg=bad`), { status: 400, text })
+  t.match(await rest.call('POST', `/jars/${jar}/plan?programArg=bad`), { status: 500, text })
+  t.strictSame((await rest.get('/jobs')).jobs, [])
+  t.equal((await run(rest, jar)).state, 'RUNNING')
+})
+
+t.test('the stand-in is a stateful job that can be stopped and restored', async (t) => {
+  const rest = await restCluster(t, standIn)
   const jar = await uploadJar(rest, 'orders.jar', jarOf('com.example.Orders'))
   const first = await run(rest, jar)
   t.match(first, { name: 'Orders', state: 'RUNNING', graphOrigin: 'default', widths: [1, 1] })
@@ -115,7 +153,11 @@ t.test('any jar runs a stateful job that can be stopped and restored', async (t)
 })
 
 t.test("a run's options apply in Flink's order", async (t) => {
-  const configuration = { 'parallelism.default': 2, 'execution.checkpointing.interval': '7 s' }
+  const configuration = {
+    ...STAND_IN,
+    'parallelism.default': 2,
+    'execution.checkpointing.interval': '7 s',
+  }
   const rest = await restCluster(t, () => ({ slots: 32, configuration }))
   const jar = await uploadJar(rest, 'empty.jar', zipOf({}))
   const flinkConfiguration = { 'parallelism.default': '4' }
@@ -178,7 +220,7 @@ t.test("a run's options win over a graph's, unless those are known to be code's"
 })
 
 t.test('a jar may have a launch script before it or padding after it, as in Java', async (t) => {
-  const rest = await restCluster(t)
+  const rest = await restCluster(t, standIn)
   const [script, padding] = [Buffer.from('#!/bin/sh\nexec java -jar "$0"\n'), Buffer.from('\r\n')]
   const jar = jarOf('a.Main')
   for (const parts of [
@@ -192,13 +234,13 @@ t.test('a jar may have a launch script before it or padding after it, as in Java
 })
 
 t.test('an entry class may be in a versioned folder of a multi-release jar', async (t) => {
-  const rest = await restCluster(t)
+  const rest = await restCluster(t, standIn)
   const jar = await uploadJar(rest, 'a.jar', jarOf('A', { 'META-INF/versions/11/B.class': '' }))
   t.equal((await run(rest, jar, { entryClass: 'B' })).name, 'B')
 })
 
 t.test('a jar that is posted without a form is told so', async (t) => {
-  const { call } = await restCluster(t)
+  const { call } = await restCluster(t, standIn)
   const headers = { 'content-type': 'application/java-archive' }
   t.match(await call('POST', '/jars/upload', jarOf('A'), headers), {
     status: 400,
@@ -232,7 +274,7 @@ t.test('the binding that says most about a run is chosen', async (t) => {
 })
 
 t.test('a binding carries load, on its own graph or on the default job', async (t) => {
-  const rest = await restCluster(t)
+  const rest = await restCluster(t, standIn)
   const load = { events: { rate: 500 } }
   await rest.succeed('POST', '/sim/jar-bindings', { jar: '*', load })
   const job = await run(rest, await uploadJar(rest, 'a.jar', jarOf('A')))
@@ -243,7 +285,8 @@ t.test('a binding carries load, on its own graph or on the default job', async (
   for (const [binding, text] of [
     [{ jar: 'a.jar', plan, load }, /events/],
     [{ plan }, /needs jar or entryClass/],
-    [{ jar: 'a.jar' }, /one of plan, graph and file/],
+    [{ jar: 'a.jar' }, /one of plan, graph, file and throws/],
+    [{ jar: 'a.jar', throws: 'no' }, /throws takes a message/],
     [{ jar: 'a.jar', file: 'plan.json' }, /cannot name a file/],
     [{ jar: 'a.jar', graph: 'anVuaw==' }, /invalid stream header/],
     [{ jar: 'a.jar', plan, entry_class: 'A' }, /Unknown field entry_class/],
@@ -268,7 +311,7 @@ t.test('bindings come from a file at start-up', async (t) => {
 })
 
 t.test('the list shows the entry class of each jar that Flink could load', async (t) => {
-  const rest = await restCluster(t)
+  const rest = await restCluster(t, standIn)
   const folded =
     'Main-Class: Other\nprogram-class: com.exa\n mple.Long\n\nName: x\nMain-Class: No\n'
   const jars = {

@@ -173,7 +173,7 @@ t.test('the limit holds for a body of unknown length', async (t) => {
 function sharedServer(t: Test, dataDir: string) {
   const plane = new ControlPlane(clusterSettings({ host: '0.0.0.0', clock: 'manual', dataDir }))
   const { dispatcher, resourceManager, clock, random, logger } = plane
-  const { jarBindings, storage } = plane
+  const { jarBindings, uploadedJars, inFlight, storage } = plane
   const parts = {
     dispatcher,
     resourceManager,
@@ -181,6 +181,8 @@ function sharedServer(t: Test, dataDir: string) {
     random,
     logger,
     jarBindings,
+    uploadedJars,
+    inFlight,
     jars: storage.jars,
   }
   const context = { ...plane.settings, ...parts, token: TOKEN } as unknown as RouteContext

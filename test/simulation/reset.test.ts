@@ -72,7 +72,7 @@ t.test('a reset empties the data directory of jobs, and keeps savepoints', async
 })
 
 t.test("a jar's run that waits for its job is cut off when the JobManager restarts", async (t) => {
-  const cluster = await simCluster(t)
+  const cluster = await simCluster(t, { configuration: { 'sim.jars.stand-in': true } })
   const { body } = await postForm(cluster, '/jars/upload', [['f', jarOf('A'), 'a.jar']])
   const { id } = await cluster.sim.hold({ state: 'INITIALIZING' })
   const run = cluster.call('POST', `/jars/${body.filename.split('/').at(-1)}/run`)

@@ -1,10 +1,7 @@
-import { InvalidInputError } from '../../core/errors.js'
-import { parseId } from '../../core/ids.js'
-import { FIXED_JOB_ID, type JarRunOptions } from '../../simulation/jar-job.js'
+import type { JarRunOptions } from '../../jars/apply-run.js'
 import type { RouteContext } from '../context.js'
 import { restHandlerError } from '../errors.js'
 import { Id, mapOf, oneOf, only, type Static, Type } from '../schema.js'
-import { newJobId } from './job-lookup.js'
 
 const JavaInt = Type.Integer({ minimum: -(2 ** 31), maximum: 2 ** 31 - 1 })
 const ClaimMode = oneOf(['NO_CLAIM', 'CLAIM', 'LEGACY'])
@@ -83,15 +80,11 @@ export function programOf(
   return { entryClass, args: list.length > 0 ? list : tokens }
 }
 
-export function runOptionsOf({ query, body }: JarRequest, context: RouteContext): JarRunOptions {
-  const configuration = body.flinkConfiguration ?? {}
-  const fixedId = configuration[FIXED_JOB_ID]
-  const jobId = body.jobId ?? (fixedId === undefined ? newJobId(context) : parseId(fixedId))
-  if (!jobId) throw new InvalidInputError(`Cannot parse JobID from "${fixedId}".`)
+export function runOptionsOf({ query, body }: JarRequest): JarRunOptions {
   const allowed = query.allowNonRestoredState?.toLowerCase()
   return {
-    jobId,
-    configuration,
+    jobId: body.jobId,
+    configuration: body.flinkConfiguration ?? {},
     parallelism: body.parallelism ?? query.parallelism,
     path: body.savepointPath || query.savepointPath,
     allowNonRestoredState:

@@ -1,12 +1,12 @@
 import { FlinkError } from '../../core/errors.js'
 import type { Random } from '../../core/random.js'
+import { entryClassOf, shownPath, UPLOAD_FOLDER } from '../../jars/entry-class.js'
 import type { JarStore, StoredJar } from '../../storage/jar-store.js'
 import { FAITHFUL, type RouteModule, routes } from '../api.js'
 import { restHandlerError } from '../errors.js'
 import { uploadedFiles } from '../multipart.js'
 import { SUBMIT_ENABLED } from '../options.js'
 import { Empty, ErrorBody, type Static, Type, unchecked } from '../schema.js'
-import { entryClassOf, shownPath, UPLOAD_FOLDER } from './jar-program.js'
 import { JarParams, planJarRoutes, runJarRoute } from './jar-runs.js'
 
 const JarFile = Type.Object({

@@ -1,6 +1,6 @@
 import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
-import type { JarBinding } from '../../simulation/jar-bindings.js'
-import { parseJarBinding } from '../../simulation/parse-jar-binding.js'
+import type { JarBinding } from '../../jars/jar-bindings.js'
+import { parseJarBinding } from '../../jars/parse-jar-binding.js'
 import type { RouteModule } from '../api.js'
 import { RestError } from '../errors.js'
 import { isTrusted } from '../safety.js'
@@ -10,6 +10,12 @@ const COMMON = {
   jar: Type.Optional(Type.String({ description: 'The name at upload. * stands for any text.' })),
   entryClass: Type.Optional(Type.String({ description: "As requested, else the manifest's." })),
   args: Type.Optional(Type.Array(Type.String(), { description: "All must be among the run's." })),
+  throws: Type.Optional(
+    Type.Object(
+      { exception: Type.Optional(Type.String()), message: Type.String() },
+      { description: "What the jar's main throws, in place of building a job." },
+    ),
+  ),
   load: Type.Optional(mapOf(Type.Unknown())),
 }
 
@@ -30,7 +36,11 @@ const Binding = named(
 
 function bindingView(binding: JarBinding & { id: number }): Static<typeof Binding> {
   const { id, jar, entryClass, args, load, jobGraph } = binding
-  return { id, jar, entryClass, args: args && [...args], load, jobName: jobGraph?.name }
+  const throws = binding.throws && {
+    exception: binding.throws.className,
+    message: binding.throws.message,
+  }
+  return { id, jar, entryClass, args: args && [...args], throws, load, jobName: jobGraph?.name }
 }
 
 export const jarBindingRoutes: RouteModule = (api, context) => {

@@ -4,32 +4,20 @@ import {
   InvalidInputError,
   type SerializedThrowable,
   throwable,
-} from '../../core/errors.js'
-import type { JobGraph } from '../../graph/job-graph.js'
-import { defaultJob } from '../../simulation/jar-job.js'
+} from '../core/errors.js'
+import { PROGRAM_INVOCATION } from '../dispatcher/job-launcher.js'
 import {
   type ClassLookup,
   type JarManifest,
   lookUpClass,
   readManifest,
-} from '../../storage/jar-contents.js'
-import type { JarStore, StoredJar } from '../../storage/jar-store.js'
-import type { RouteContext } from '../context.js'
+} from '../storage/jar-contents.js'
+import type { JarStore, StoredJar } from '../storage/jar-store.js'
 
 /** Stands where Flink names its upload folder. Callers take the last segment as the jar's id. */
 export const UPLOAD_FOLDER = '/flink-web-upload'
-export const PROGRAM_INVOCATION = 'org.apache.flink.client.program.ProgramInvocationException'
 
 export const shownPath = (id: string): string => `${UPLOAD_FOLDER}/${id}`
-
-type GraphOrigin = 'binding' | 'submission' | 'default'
-
-export interface JarGraph {
-  readonly jobGraph: JobGraph
-  /** Whether whoever supplied the graph may name this machine's files. */
-  readonly trusted: boolean
-  readonly graphOrigin: GraphOrigin
-}
 
 /** Reading the index of a large jar takes a while, and `GET /jars` is polled. */
 interface Known {
@@ -86,26 +74,10 @@ export async function entryClassOf(
   )
 }
 
-/** Finds the job in a jar. Its content is checked unless a binding says what the job is. */
-export async function graphOfJar(
+/** Undefined if it names none, or the jar cannot be read. */
+export async function manifestClassOf(
   jar: StoredJar,
-  run: { readonly entryClass: string | undefined; readonly args: readonly string[] },
-  context: RouteContext,
-): Promise<JarGraph> {
-  const manifest = await knownOf(jar, context.jars).manifest.catch(() => undefined)
-  const entryClass = run.entryClass ?? manifest?.entryClass
-  const program = { jar: jar.name, entryClass, args: run.args }
-  const binding = context.jarBindings.find(program)
-  const found = (graph: Omit<JarGraph, 'graphOrigin'>, graphOrigin: GraphOrigin): JarGraph => {
-    const { jobGraph, trusted } = graph
-    const plan = binding?.load ? { ...jobGraph.plan, load: binding.load } : jobGraph.plan
-    return { jobGraph: { ...jobGraph, plan }, trusted, graphOrigin }
-  }
-  if (binding?.jobGraph)
-    return found({ jobGraph: binding.jobGraph, trusted: !binding.untrusted }, 'binding')
-  await entryClassOf(jar, context.jars, run.entryClass)
-  const submitted = context.jars.rememberedGraph(jar.sha256)
-  return submitted
-    ? found(submitted, 'submission')
-    : found({ jobGraph: defaultJob(program, context), trusted: true }, 'default')
+  store: JarStore,
+): Promise<string | undefined> {
+  return (await knownOf(jar, store).manifest.catch(() => undefined))?.entryClass
 }

@@ -1,4 +1,4 @@
-import { InvalidInputError } from '../core/errors.js'
+import { InvalidInputError, type SerializedThrowable } from '../core/errors.js'
 import { matchesName } from '../core/matches-name.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type { Plan } from '../graph/plan.js'
@@ -14,10 +14,12 @@ export interface JarMatch {
   readonly args?: readonly string[]
 }
 
-/** Says what job a jar holds, since its Java is never run. */
+/** Says what a jar's `main` would do, in place of running it. */
 export interface JarBinding extends JarMatch {
   /** Without one, the binding only puts its load on the graph that the jar has anyway. */
   readonly jobGraph?: JobGraph
+  /** What `main` throws before it has built a job. */
+  readonly throws?: SerializedThrowable
   readonly load?: Plan['load']
   /** Came from a caller who may not name this machine's files. */
   readonly untrusted?: boolean

@@ -1,68 +1,23 @@
 import { type Configuration, without } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
-import type { FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { JobGraph, SavepointRestoreSettings } from '../graph/job-graph.js'
 import {
-  CHECKPOINT_INTERVAL,
   CLAIM_MODE,
   DEFAULT_PARALLELISM,
+  FIXED_JOB_ID,
   IGNORE_UNCLAIMED_STATE,
   JOB_NAME,
   RESTART_SET_IN_CODE,
   SAVEPOINT_PATH,
 } from '../graph/options.js'
 import { withOverrides } from '../graph/overrides.js'
-import type { Plan } from '../graph/plan.js'
-import { StreamGraph } from '../graph/stream-graph.js'
-import type { JarProgram } from './jar-bindings.js'
-
-export const FIXED_JOB_ID = '$internal.pipeline.job-id'
 
 /** What a request to run or plan a jar says about the job. */
 export interface JarRunOptions extends Partial<SavepointRestoreSettings> {
-  readonly jobId: JobId
+  readonly jobId?: JobId
   readonly parallelism?: number
   readonly configuration: Configuration
-}
-
-/** The job of a jar that nothing is known about: endless, with operator state and keyed state. */
-export function defaultJob(
-  { jar, entryClass }: JarProgram,
-  cluster: { readonly configuration: Configuration; readonly flinkVersion: FlinkVersion },
-): JobGraph {
-  const ofCluster = Object.entries(cluster.configuration).filter(([key]) => /^pipeline\./.test(key))
-  const plan: Plan = {
-    configuration: {
-      [JOB_NAME.key]: entryClass?.replace(/^.*\./, '') || jar.replace(/\.jar$/, ''),
-      [DEFAULT_PARALLELISM.key]: '1',
-      ...(!CHECKPOINT_INTERVAL.isSet(cluster.configuration) && {
-        [CHECKPOINT_INTERVAL.key]: '10 s',
-      }),
-      ...Object.fromEntries(ofCluster),
-    },
-    nodes: [
-      { id: 1, type: 'Source: events', pact: 'Data Source', parallelism: 1, uid: 'events' },
-      {
-        id: 2,
-        type: 'count',
-        pact: 'Operator',
-        parallelism: 1,
-        uid: 'count',
-        keyed: true,
-        predecessors: [{ id: 1, ship_strategy: 'HASH' }],
-      },
-      {
-        id: 3,
-        type: 'Sink: results',
-        pact: 'Data Sink',
-        parallelism: 1,
-        uid: 'results',
-        predecessors: [{ id: 2, ship_strategy: 'FORWARD' }],
-      },
-    ],
-  }
-  return new StreamGraph(plan, cluster.flinkVersion).getJobGraph()
 }
 
 /** The graph as this run has it. Throws `InvalidInputError` on options that do not fit. */
@@ -104,8 +59,9 @@ function setInCode({ plan, configuration }: JobGraph, options: Configuration): s
 function withoutEarlierRun({ savepoint, ...jobGraph }: JobGraph): JobGraph {
   const { jobId, savepointPath, allowNonRestoredState, ...plan } = jobGraph.plan
   const configuration = without(jobGraph.configuration, [
-    FIXED_JOB_ID,
-    ...[SAVEPOINT_PATH, IGNORE_UNCLAIMED_STATE, CLAIM_MODE].flatMap(({ keys }) => keys),
+    ...[FIXED_JOB_ID, SAVEPOINT_PATH, IGNORE_UNCLAIMED_STATE, CLAIM_MODE].flatMap(
+      ({ keys }) => keys,
+    ),
   ])
   return { ...jobGraph, configuration, plan: { ...plan, configuration } }
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { gunzipSync } from 'node:zlib'
-import { InvalidInputError } from '../core/errors.js'
+import { InvalidInputError, type SerializedThrowable, throwable } from '../core/errors.js'
 import type { FlinkVersion } from '../core/flink-version.js'
 import { decodeJsonText, parseJsonText } from '../core/json-text.js'
 import { isObject } from '../graph/fields.js'
@@ -14,7 +14,7 @@ import { parseLoad, resolveLoad } from '../taskmanager/simulated/load.js'
 import { vertexShapes } from '../taskmanager/simulated/vertex-shape.js'
 import type { JarBinding, JarMatch } from './jar-bindings.js'
 
-/** A jar binding as it is written. It has one of `plan`, `graph` and `file`, or only `load`. */
+/** A jar binding as it is written. It has one of `plan`, `graph`, `file` and `throws`, or only `load`. */
 export interface JarBindingOptions extends JarMatch {
   /** A JSON plan. */
   readonly plan?: object
@@ -22,6 +22,8 @@ export interface JarBindingOptions extends JarMatch {
   readonly graph?: string
   /** The path of either. Not over HTTP. */
   readonly file?: string
+  /** What `main` throws. The default exception is `java.lang.RuntimeException`. */
+  readonly throws?: { readonly exception?: string; readonly message: string }
   readonly load?: Readonly<Record<string, unknown>>
 }
 
@@ -31,7 +33,7 @@ export interface BindingContext {
   readonly folder?: string
 }
 
-const FIELDS = ['jar', 'entryClass', 'args', 'plan', 'graph', 'file', 'load']
+const FIELDS = ['jar', 'entryClass', 'args', 'plan', 'graph', 'file', 'throws', 'load']
 
 /** Checks a binding and compiles its graph. Throws `InvalidInputError`. */
 export async function parseJarBinding(json: unknown, context: BindingContext): Promise<JarBinding> {
@@ -48,14 +50,22 @@ export async function parseJarBinding(json: unknown, context: BindingContext): P
     throw new InvalidInputError('The field args must be a list of strings.')
   if (load !== undefined && !isObject(load))
     throw new InvalidInputError('The field load must be an object.')
-  const sources = ['plan', 'graph', 'file'].filter((key) => key in fields)
+  const sources = ['plan', 'graph', 'file', 'throws'].filter((key) => key in fields)
   if (sources.length > 1 || (sources.length === 0 && !load))
     throw new InvalidInputError(
-      'A jar binding needs exactly one of plan, graph and file, or only load.',
+      'A jar binding needs exactly one of plan, graph, file and throws, or only load.',
     )
   const jobGraph = await graphOf(fields, context)
   checkLoad(load ?? jobGraph?.plan.load, jobGraph)
-  return { jar, entryClass, args: args?.map(String), jobGraph, load }
+  return { jar, entryClass, args: args?.map(String), jobGraph, load, throws: thrown(fields.throws) }
+}
+
+function thrown(json: unknown): SerializedThrowable | undefined {
+  if (json === undefined) return undefined
+  const { exception, message, ...others } = isObject(json) ? json : {}
+  if (typeof message !== 'string' || Object.keys(others).length > 0)
+    throw new InvalidInputError('The field throws takes a message, and optionally an exception.')
+  return throwable(textField({ exception }, 'exception') ?? 'java.lang.RuntimeException', message)
 }
 
 /** `where` names the list in errors. */
