@@ -89,10 +89,6 @@ public class Programs {
         List<long[]> eaten = new ArrayList<>();
         while (true) eaten.add(new long[1 << 20]);
       }
-      case "litter" -> {
-        System.setProperty("litter", "left");
-        endless(env).execute("litter");
-      }
       case "look" -> endless(env).execute(System.getProperty(args[1], System.getenv(args[1])) + "");
       case "late-exit" -> {
         new Thread(() -> exitWhenThere(Path.of(args[1]))).start();

@@ -18,7 +18,11 @@ export async function upload(target: Target, jar = target.jar): Promise<string> 
   return (await target.call('POST', '/jars/upload', form)).body.filename.replace(/^.*\//, '')
 }
 
-const jobsOf = async (target: Target): Promise<any[]> => (await target.get('/jobs/overview')).jobs
+/** The SQL planner numbers its nodes through the life of its JVM. */
+const unnumbered = (text: string) => text.replace(/\[\d+\]/g, '[N]')
+
+export const jobsOf = async (target: Target): Promise<any[]> =>
+  (await target.get('/jobs/overview')).jobs
 
 /** What a job shows of the options that it was built with. */
 export async function settingsOf(target: Target, jobId: string) {
@@ -30,7 +34,12 @@ export async function settingsOf(target: Target, jobId: string) {
   const config = (await target.get(`/jobs/${jobId}/config`))['execution-config']
   return {
     name: job.name,
-    vertices: job.vertices.map((v: any) => [v.id, v.name, v.parallelism, v.maxParallelism]),
+    vertices: job.vertices.map((v: any) => [
+      v.id,
+      unnumbered(v.name),
+      v.parallelism,
+      v.maxParallelism,
+    ]),
     interval: interval > 2 ** 53 ? 'never' : interval,
     timeout,
     config,
@@ -55,8 +64,7 @@ async function noteRun(target: Target, label: string, path: string, body?: objec
 
 function notePlan(target: Target, label: string, { status, body }: Answer) {
   const { jid, ...plan } = body.plan ?? {}
-  // The planner numbers its nodes through the life of its JVM.
-  const text = JSON.stringify({ status, errors: body.errors, plan }).replace(/\[\d+\]/g, '[N]')
+  const text = unnumbered(JSON.stringify({ status, errors: body.errors, plan }))
   target.note(`plan: ${label}`, JSON.parse(text))
 }
 
@@ -94,10 +102,7 @@ export const sqlScenario: Scenario = async (target) => {
   const jar = `/jars/${await upload(target)}`
   for (const program of ['sql', 'table', 'sql-await', 'sql-select', 'sql-invalid']) {
     const body = { programArgsList: [program] }
-    const { status, body: answer } = await target.call('POST', `${jar}/run`, body)
-    const job = answer.jobid && (await target.reaches(answer.jobid, 'FINISHED'))
-    const vertices = job?.vertices.map((v: any) => [v.name.replace(/\[\d+\]/g, ''), v.parallelism])
-    target.note(program, { status, errors: answer.errors, name: job?.name, vertices })
+    await noteRun(target, program, `${jar}/run`, body)
     notePlan(target, program, await target.call('POST', `${jar}/plan`, body))
   }
 }
@@ -131,12 +136,6 @@ export const precedenceScenario: Scenario = async (target) => {
       programArgsList: ['unnamed'],
       flinkConfiguration: { 'restart-strategy': 'none', 'pipeline.operator-chaining': 'false' },
     },
-    'overrides of a vertex': {
-      programArgsList: ['unnamed'],
-      flinkConfiguration: {
-        'pipeline.jobvertex-parallelism-overrides': 'f41b2b4c4e3f0c0d0a0b0c0d0e0f0a0b:3',
-      },
-    },
     'code that may set nothing': {
       programArgsList: ['unnamed', 'pipeline.name=code'],
       flinkConfiguration: { 'execution.program-config.enabled': 'false' },
@@ -147,9 +146,9 @@ export const precedenceScenario: Scenario = async (target) => {
     },
   }
   const { plan } = (await target.call('POST', `${jar}/plan`, requests['the cluster alone'])).body
-  const overrides = requests['overrides of a vertex'].flinkConfiguration
-  overrides['pipeline.jobvertex-parallelism-overrides'] = `${plan.nodes[0].id}:3`
-  for (const [label, body] of Object.entries(requests)) {
+  const overrides = { 'pipeline.jobvertex-parallelism-overrides': `${plan.nodes[0].id}:3` }
+  const ofVertex = { programArgsList: ['unnamed'], flinkConfiguration: overrides }
+  for (const [label, body] of Object.entries({ ...requests, 'one vertex': ofVertex })) {
     await noteRun(target, label, `${jar}/run`, body)
     notePlan(target, label, await target.call('POST', `${jar}/plan`, body))
   }

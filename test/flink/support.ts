@@ -52,7 +52,7 @@ export interface Outcome {
 }
 
 /** Settles when the program has ended. `printed` grows while it runs. */
-export type Run = Promise<Outcome> & { printed: Outcome; kill(): void }
+export type Run = Promise<Outcome> & { printed: Outcome; kill(signal?: NodeJS.Signals): void }
 
 export function run(command: string, args: readonly string[], env: NodeJS.ProcessEnv = {}): Run {
   const options = { env: { ...process.env, ...env } }
@@ -62,7 +62,10 @@ export function run(command: string, args: readonly string[], env: NodeJS.Proces
   for (const name of ['stdout', 'stderr'] as const)
     child[name]?.setEncoding('utf8').on('data', (text) => (printed[name] += text))
   const ended = once(child, 'close').then(([code]) => ({ ...printed, code }))
-  return Object.assign(ended, { printed, kill: () => void child.kill('SIGKILL') })
+  return Object.assign(ended, {
+    printed,
+    kill: (signal: NodeJS.Signals = 'SIGKILL') => void child.kill(signal),
+  })
 }
 
 async function runOrThrow(command: string, args: readonly string[], need: string) {
@@ -107,7 +110,7 @@ export async function installFlink(version: FlinkVersion = flinkVersions()[0] ??
   return new Flink(openFlinkHome(home))
 }
 
-async function freePorts(count: number) {
+export async function freePorts(count: number) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'))
   await Promise.all(servers.map((server) => once(server, 'listening')))
   const ports = servers.map((server) => (server.address() as AddressInfo).port)
@@ -115,9 +118,9 @@ async function freePorts(count: number) {
   return ports
 }
 
-type Options = Record<string, string | number | boolean | undefined>
+export type Options = Record<string, string | number | boolean | undefined>
 
-function configFolder(options: Options, folder = scratchFolder()) {
+export function configFolder(options: Options, folder = scratchFolder()) {
   const lines = Object.entries(options).map(([key, value]) => `${key}: ${value}\n`)
   fs.writeFileSync(join(folder, 'config.yaml'), lines.join(''))
   return folder
@@ -136,6 +139,27 @@ const TASK_MANAGER_SIZES = {
   'taskmanager.memory.jvm-metaspace.size': '256m',
   'taskmanager.memory.jvm-overhead.min': '192m',
   'taskmanager.memory.jvm-overhead.max': '192m',
+}
+
+/** What a JobManager and its TaskManagers need to find each other, on free ports. */
+export async function loopbackOptions(folder: string, slots: number) {
+  const [port = 0, rpcPort] = await freePorts(2)
+  const addresses = ['rest.address', 'rest.bind-address', 'jobmanager.rpc.address']
+    .concat('jobmanager.bind-host', 'taskmanager.host', 'taskmanager.bind-host')
+    .map((key) => [key, '127.0.0.1'])
+  return {
+    ...(Object.fromEntries(addresses) as Options),
+    ...TASK_MANAGER_SIZES,
+    'rest.port': port,
+    'jobmanager.rpc.port': rpcPort,
+    'taskmanager.numberOfTaskSlots': slots,
+    // A TaskManager that is up before its JobManager would wait 10 s to ask again.
+    'cluster.registration.error-delay': 200,
+    'io.tmp.dirs': folder,
+    'web.tmpdir': folder,
+    // Log4j's default layout loads the classes of a stack trace, after their jar has been closed.
+    'classloader.check-leaked-classloader': false,
+  }
 }
 
 export interface FlinkCluster {
@@ -197,24 +221,10 @@ export class Flink {
 
   /** A session cluster with one TaskManager, ready for jobs. `quick` favours start-up over speed. */
   async startCluster({ slots = 4, configuration = {} as Options, quick = true } = {}) {
-    const [port = 0, rpcPort] = await freePorts(2)
     const host = '127.0.0.1'
     const folder = scratchFolder()
-    const addresses = ['rest.address', 'rest.bind-address', 'jobmanager.rpc.address']
-      .concat('jobmanager.bind-host', 'taskmanager.host', 'taskmanager.bind-host')
-      .map((key) => [key, host])
-    const options = {
-      ...Object.fromEntries(addresses),
-      ...TASK_MANAGER_SIZES,
-      'rest.port': port,
-      'jobmanager.rpc.port': rpcPort,
-      'taskmanager.numberOfTaskSlots': slots,
-      // A TaskManager that is up before its JobManager would wait 10 s to ask again.
-      'cluster.registration.error-delay': 200,
-      'io.tmp.dirs': folder,
-      'web.tmpdir': folder,
-      ...configuration,
-    }
+    const options = { ...(await loopbackOptions(folder, slots)), ...configuration }
+    const port = options['rest.port']
     configFolder(options, folder)
     const processes = [
       'entrypoint.StandaloneSessionClusterEntrypoint',
