@@ -36,7 +36,7 @@ export interface CheckpointedJob<Task extends CheckpointTask> {
   notifyAborted(checkpointId: number): void
   /** Fails the task if there is one, else the whole job. The restart strategy applies. */
   fail(failure: SerializedThrowable, task?: Task): void
-  /** A checkpoint that got an id has completed or failed. */
+  /** A checkpoint or savepoint that got an id has completed or failed. */
   checkpointEnded(completed: boolean): void
 }
 
@@ -222,7 +222,7 @@ export class CheckpointCoordinator<Task extends CheckpointTask> {
         this.#abort(older, 'SUBSUMED')
     request.done?.({ value: completed })
     if (request.type === CHECKPOINT || isStop(request.type)) job.notifyComplete(id)
-    if (request.type === CHECKPOINT) job.checkpointEnded(true)
+    job.checkpointEnded(true)
   }
 
   #write({ request, pending, location }: Attempt<Task>): CompletedCheckpoint {
@@ -254,6 +254,7 @@ export class CheckpointCoordinator<Task extends CheckpointTask> {
     if (location) job.notifyAborted(pending.stats.id)
     request.done?.({ failure })
     if (reason === 'SUSPEND') return
+    job.checkpointEnded(false)
     if (isStop(request.type)) {
       // Sources have stopped for it, and only a restart makes them go on.
       const stopFailed = 'Stop-with-savepoint failed.'
@@ -263,7 +264,6 @@ export class CheckpointCoordinator<Task extends CheckpointTask> {
     } else if (request.type === CHECKPOINT || facts.task) {
       const tooMany = this.#failures.failed(pending.stats.id, reason)
       if (tooMany) job.fail(tooMany, facts.task)
-      else job.checkpointEnded(false)
     }
   }
 

@@ -1,4 +1,5 @@
 import type { JobId } from '../core/ids.js'
+import { OPTION_LEVELS } from '../taskmanager/options.js'
 import { checkedId, freshId } from './ids.js'
 import { fileBlob, newForm } from './jars.js'
 import type { RestClient } from './rest-client.js'
@@ -33,7 +34,13 @@ export async function submitGraph(
     // Only Java can write the changes into its bytes, but Flinklet takes the same job as a plan.
     const { readUpload } = await import('../java/read-upload.js')
     const jobGraph = await refusingBadInput(async () => readUpload(graph).getJobGraph())
-    return submitPlan(rest, jobGraph, { ...options, jobId }, { onFlink: FLINK_TAKES_GRAPHS_WHOLE })
+    const configuration = { [OPTION_LEVELS.key]: 'flink', ...options.configuration }
+    return submitPlan(
+      rest,
+      jobGraph,
+      { ...options, jobId, configuration },
+      { onFlink: FLINK_TAKES_GRAPHS_WHOLE },
+    )
   }
   const { replaceJobId } = await import('../java/replace-job-id.js')
   const bytes = await refusingBadInput(async () => replaceJobId(graph, jobId))

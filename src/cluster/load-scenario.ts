@@ -27,7 +27,7 @@ export async function loadScenario(
 ): Promise<{ settings: ClusterSettings; scenario: CompiledScenario }> {
   const given = options.scenario
   // First by themselves, so that a bad flag is not blamed on a line of the file.
-  checkClusterOptions(clusterSettings(options).configuration)
+  checkClusterOptions(clusterSettings(options))
   const source: ScenarioSource =
     typeof given === 'string'
       ? await readScenarioFile(given)
@@ -36,7 +36,7 @@ export async function loadScenario(
     const parsed = SCENARIO.read(source.json, [])
     const settings = await within(['configuration'], parsed.configuration, () => {
       const settings = clusterSettings(merged(options, parsed))
-      checkClusterOptions(settings.configuration)
+      checkClusterOptions(settings)
       return settings
     })
     const scenario = await compileScenario(

@@ -20,13 +20,16 @@ export interface ConfigOption<T> {
   isSet(configuration: Configuration): boolean
 }
 
+/** Every option declared so far, once for each default: what is compared with Flink's own. */
+export const DECLARED_OPTIONS = new Map<string, ConfigOption<unknown>>()
+
 export function option<T, D extends T | undefined>(
   key: string,
   type: OptionType<T>,
   defaultValue: D,
 ): ConfigOption<T | D> {
   const names = namesOf(key)
-  return {
+  const declared: ConfigOption<T | D> = {
     key,
     keys: names,
     isSet: (configuration) => names.some((name) => configuration[name] !== undefined),
@@ -43,6 +46,8 @@ export function option<T, D extends T | undefined>(
       return defaultValue
     },
   }
+  DECLARED_OPTIONS.set(`${key}=${defaultValue}`, declared)
+  return declared
 }
 
 /** `over` wins, even where it uses an option's older key and `base` the newer. */
@@ -75,11 +80,15 @@ export function integer(min = -JAVA_INT_MAX - 1, max = JAVA_INT_MAX): OptionType
   }
 }
 
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
+
 export function decimal(min: number, max = Number.MAX_VALUE): OptionType<number> {
   return {
     expected: `a number ${max === Number.MAX_VALUE ? `of at least ${min}` : `from ${min} to ${max}`}`,
     parse: (value) =>
-      value && Number(value) >= min && Number(value) <= max ? Number(value) : undefined,
+      DECIMAL.test(value) && Number(value) >= min && Number(value) <= max
+        ? Number(value)
+        : undefined,
   }
 }
 
@@ -100,9 +109,9 @@ function unitTable(units: readonly (readonly [number, string])[]): Map<string, n
 function parseAmount(value: string, units: Map<string, number>): number | undefined {
   const [, amount, unit = ''] = /^(\d+)\s*(\S*)$/.exec(value) ?? []
   const factor = units.get(unit.toLowerCase())
-  return amount === undefined || factor === undefined
-    ? undefined
-    : Math.floor(Number(amount) * factor)
+  const total = Math.floor(Number(amount) * (factor ?? Number.NaN))
+  // Flink holds it in a long.
+  return total <= 2 ** 63 ? total : undefined
 }
 
 const TIME_UNITS = unitTable([

@@ -1,5 +1,6 @@
 /** Options that Flink has renamed: today's key, then the older ones that it still reads. */
 const RENAMED: readonly (readonly string[])[] = [
+  ['client.timeout', 'akka.client.timeout'],
   [
     'execution.batch.adaptive.auto-parallelism.max-parallelism',
     'jobmanager.adaptive-batch-scheduler.max-parallelism',
@@ -29,18 +30,6 @@ const RENAMED: readonly (readonly string[])[] = [
     'jobmanager.adaptive-scheduler.scaling-interval.min',
   ],
   [
-    'jobmanager.adaptive-scheduler.executing.resource-stabilization-timeout',
-    'jobmanager.adaptive-scheduler.scaling-interval.max',
-  ],
-  [
-    'jobmanager.adaptive-scheduler.rescale-trigger.max-checkpoint-failures',
-    'jobmanager.adaptive-scheduler.scale-on-failed-checkpoints-count',
-  ],
-  [
-    'jobmanager.adaptive-scheduler.rescale-trigger.max-delay',
-    'jobmanager.adaptive-scheduler.max-delay-for-scale-trigger',
-  ],
-  [
     'jobmanager.adaptive-scheduler.submission.resource-stabilization-timeout',
     'jobmanager.adaptive-scheduler.resource-stabilization-timeout',
   ],
@@ -50,6 +39,8 @@ const RENAMED: readonly (readonly string[])[] = [
   ],
   ['jobmanager.execution.attempts-history-size', 'job-manager.max-attempts-history-size'],
   ['pipeline.operator-chaining.enabled', 'pipeline.operator-chaining'],
+  ['rest.address', 'jobmanager.rpc.address'],
+  ['rest.port', 'web.port'],
   ['restart-strategy.type', 'restart-strategy'],
   ['state.backend.type', 'state.backend'],
   ['state.changelog.enabled', 'state.backend.changelog.enabled'],
@@ -58,7 +49,15 @@ const RENAMED: readonly (readonly string[])[] = [
     'state.backend.changelog.periodic-materialize.interval',
   ],
   ['state.changelog.storage', 'state.backend.changelog.storage'],
+  ['taskmanager.memory.managed.size', 'taskmanager.memory.size'],
+  ['taskmanager.memory.network.fraction', 'taskmanager.network.memory.fraction'],
+  ['taskmanager.memory.network.max', 'taskmanager.network.memory.max'],
+  ['taskmanager.memory.network.min', 'taskmanager.network.memory.min'],
+  ['web.access-control-allow-origin', 'jobmanager.web.access-control-allow-origin'],
+  ['web.checkpoints.history', 'jobmanager.web.checkpoints.history'],
   ['web.log.path', 'jobmanager.web.log.path'],
+  ['web.refresh-interval', 'jobmanager.web.refresh-interval'],
+  ['web.submit.enable', 'jobmanager.web.submit.enable'],
 ]
 
 const NAMES = new Map(RENAMED.flatMap((names) => names.map((name) => [name, names] as const)))

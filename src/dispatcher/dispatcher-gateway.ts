@@ -4,7 +4,7 @@ import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId, JobVertexId, TriggerId } from '../core/ids.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type { JobType } from '../graph/plan.js'
-import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
+import type { AccessExecutionGraph, JobProgram } from '../scheduler/access-execution-graph.js'
 import type { JobResourceRequirements } from '../scheduler/resource-requirements.js'
 import type { UserCode } from '../taskmanager/gateway.js'
 
@@ -16,6 +16,7 @@ export interface JobSubmission {
   /** Whether the paths in the job are the machine's own; see `CallerPath`. */
   readonly trusted: boolean
   readonly graphOrigin?: string
+  readonly program?: JobProgram
 }
 
 export type OperationResult<T> =

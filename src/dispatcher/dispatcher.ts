@@ -62,7 +62,7 @@ export class Dispatcher implements DispatcherGateway {
 
   constructor(options: DispatcherOptions) {
     const { configuration, jobStore, logger } = options
-    checkClusterOptions(configuration)
+    checkClusterOptions(options)
     this.#options = options
     this.#clock = new JobClock(options.clock, (err) => logger.error({ err }, 'Dispatcher fault'))
     this.#ended = new EndedJobs(this.#clock, configuration, (jobId) => {
@@ -84,10 +84,7 @@ export class Dispatcher implements DispatcherGateway {
     for (const stored of jobs) {
       const { submission } = stored
       try {
-        this.#spawn(
-          stored,
-          jobSettings(this.#options.admit(submission), this.#options.configuration),
-        )
+        this.#spawn(stored, this.#settingsOf(this.#options.admit(submission)))
       } catch (error) {
         // Not stored as its result: under the options that it was accepted with, it may yet run.
         const failure = initializationFailure(toThrowable(error))
@@ -111,7 +108,7 @@ export class Dispatcher implements DispatcherGateway {
     const { jobId, configuration } = submitted.jobGraph
     this.#refuseDuplicate(jobId)
     const submission = this.#options.admit(submitted)
-    const settings = jobSettings(submission, this.#options.configuration)
+    const settings = this.#settingsOf(submission)
     const heartbeatMs = INITIAL_CLIENT_HEARTBEAT.get(configuration)
     this.#options.jobStore.putJob(submission)
     this.#spawn({ submission, checkpoints: undefined, resourceRequirements: undefined }, settings)
@@ -215,6 +212,10 @@ export class Dispatcher implements DispatcherGateway {
     const job = this.#jobMaster(jobId)
     const task = taskToFail(job, target)
     job.clock.run(() => job.running?.scheduler.handleTaskFailure(task, failure))
+  }
+
+  #settingsOf(submission: JobSubmission): JobSettings {
+    return jobSettings(submission, this.#options.configuration, this.#options.flinkVersion)
   }
 
   #jobMaster(jobId: JobId): JobMaster {

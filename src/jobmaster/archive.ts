@@ -33,6 +33,7 @@ export function archiveJob(job: AccessExecutionGraph): JobArchive {
     configuration: job.configuration,
     executed: job.executed,
     graphOrigin: job.graphOrigin,
+    program: job.program,
     vertices: job.vertices.map((vertex) => ({
       id: vertex.id,
       name: vertex.name,

@@ -15,6 +15,7 @@ import { parallelismFault } from '../graph/parallelism.js'
 import type { JobType } from '../graph/plan.js'
 import type {
   AccessExecutionGraph,
+  JobProgram,
   RestoreSummary,
   RootExceptionHistoryEntry,
 } from '../scheduler/access-execution-graph.js'
@@ -61,6 +62,7 @@ export interface JobMasterOptions {
   readonly code?: UserCode
   readonly trusted: boolean
   readonly graphOrigin?: string
+  readonly program?: JobProgram
   readonly settings: JobSettings
   readonly recoveredCheckpoints?: RecoveredCheckpoints
   readonly recoveredRequirements?: JobResourceRequirements
@@ -79,6 +81,7 @@ export class JobMaster implements AccessExecutionGraph {
   readonly jobGraph: JobGraph
   readonly configuration: Configuration
   readonly graphOrigin: string | undefined
+  readonly program: JobProgram | undefined
   readonly executed: boolean
   readonly checkpointSettings: CheckpointSettings | undefined
   readonly clock: JobClock
@@ -103,6 +106,7 @@ export class JobMaster implements AccessExecutionGraph {
     this.jobGraph = jobGraph
     this.configuration = settings.configuration
     this.graphOrigin = options.graphOrigin
+    this.program = options.program
     this.executed = options.code !== undefined
     this.checkpointSettings = settings.checkpoints
     this.#random = services.random.fork()

@@ -6,14 +6,18 @@ import {
 import type { CheckpointSettings } from '../checkpoint/checkpoint-stats.js'
 import type { CallerPath } from '../checkpoint/checkpoint-storage.js'
 import { type ConfigOption, type Configuration, layered } from '../core/configuration.js'
+import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
+import { type GraphBuilder, optionsInForce } from '../core/option-levels.js'
+import { checkReleaseValues } from '../core/release-options.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { decideParallelism, type VertexParallelism } from '../graph/parallelism.js'
-import { type SchedulerSettings, schedulerSettings } from '../scheduler/options.js'
+import { RESOURCE_WAIT, type SchedulerSettings, schedulerSettings } from '../scheduler/options.js'
 import { type RestartStrategy, restartStrategy } from '../scheduler/restart-strategy.js'
+import { OPTION_LEVELS } from '../taskmanager/options.js'
 
 /** Every option that the control plane reads for a job, parsed. */
 export interface JobSettings {
-  /** The job's options over the cluster's. */
+  /** The job's options over the cluster's, less those that are set at the wrong level. */
   readonly configuration: Configuration
   readonly parallelism: readonly VertexParallelism[]
   /** Undefined for a BATCH job. */
@@ -24,29 +28,46 @@ export interface JobSettings {
   readonly scheduler: SchedulerSettings
 }
 
+interface SubmittedJob {
+  readonly jobGraph: JobGraph
+  readonly trusted: boolean
+  readonly code?: unknown
+  readonly graphOrigin?: string
+}
+
+function builderOf({ jobGraph, graphOrigin }: SubmittedJob, cluster: Configuration): GraphBuilder {
+  // A jar's own `main` has been given the cluster's options, and may have taken some back.
+  if (jobGraph.uploadedAs) return !graphOrigin || graphOrigin === 'main' ? 'client' : 'cluster'
+  return OPTION_LEVELS.get(layered(cluster, jobGraph.configuration)) === 'flink' ? 'client' : 'plan'
+}
+
+/** Only a plan can set this option for itself, and may write -1 for a wait without end. */
+function withEndlessWait(job: Configuration): Configuration {
+  const key = RESOURCE_WAIT.keys.find((name) => job[name] !== undefined)
+  return key && /^\s*-\d/.test(job[key] ?? '') ? { ...job, [key]: '36500 d' } : job
+}
+
 /** Throws `InvalidInputError` on a bad value, before anything of the job exists. */
 export function jobSettings(
-  {
-    jobGraph,
-    trusted,
-    code,
-  }: { readonly jobGraph: JobGraph; readonly trusted: boolean; readonly code?: unknown },
-  cluster: Configuration,
+  submitted: SubmittedJob,
+  clusterOptions: Configuration,
+  version: FlinkVersion = DEFAULT_FLINK_VERSION,
 ): JobSettings {
-  const job = jobGraph.configuration
+  const { jobGraph, trusted, code } = submitted
+  const given = { job: withEndlessWait(jobGraph.configuration), cluster: clusterOptions }
+  const { job, cluster } = optionsInForce(given, builderOf(submitted, clusterOptions), version)
   const configuration = layered(cluster, job)
   const configured = jobGraph.type === 'BATCH' ? undefined : checkpointSettings(configuration)
   // A real task that ended without a last checkpoint would commit output that a restart repeats.
   const checkpoints = configured && code ? { ...configured, afterTasksFinish: true } : configured
   const directory = (option: ConfigOption<string | undefined>): CallerPath | undefined => {
-    const own = option.get(job)
-    const path = own || option.get(cluster)
-    return path ? { path, trusted: trusted || !own } : undefined
+    const path = option.get(job) || option.get(cluster)
+    return path ? { path, trusted: trusted || path === option.get(cluster) } : undefined
   }
   const checkpointIntervalMs = checkpoints?.intervalMs
   return {
     configuration,
-    parallelism: decideParallelism(jobGraph, cluster),
+    parallelism: decideParallelism({ ...jobGraph, configuration: job }, cluster),
     checkpoints,
     checkpointDirectory: directory(CHECKPOINT_DIRECTORY),
     savepointDirectory: directory(SAVEPOINT_DIRECTORY),
@@ -60,7 +81,16 @@ export function jobSettings(
 }
 
 /** Refuses at start-up the cluster options that would otherwise make every job fail. */
-export function checkClusterOptions(cluster: Configuration): void {
+export function checkClusterOptions(given: {
+  readonly configuration: Configuration
+  readonly flinkVersion: FlinkVersion
+}): void {
+  const { cluster } = optionsInForce(
+    { job: {}, cluster: given.configuration },
+    'plan',
+    given.flinkVersion,
+  )
+  checkReleaseValues(given.flinkVersion, cluster)
   const checkpointIntervalMs = checkpointSettings(cluster).intervalMs
   restartStrategy({ job: {}, cluster, checkpointing: false })
   schedulerSettings(cluster, { type: 'STREAMING', checkpointIntervalMs })

@@ -149,7 +149,9 @@ export class JobSnapshots {
 
   #resume(): void {
     this.#stopping = false
-    if (this.#options.status.current === 'RUNNING') this.coordinator.startCheckpointScheduler()
+    if (this.#options.status.current !== 'RUNNING') return
+    this.coordinator.startCheckpointScheduler()
+    this.#options.scheduler.stopFailed()
   }
 
   /** Output may be committed from here on, so a restart from an older checkpoint would repeat it. */

@@ -67,6 +67,12 @@ export interface RestoreSummary {
   }[]
 }
 
+/** What a job's `main` was called with. */
+export interface JobProgram {
+  readonly entryClass?: string
+  readonly args: readonly string[]
+}
+
 export interface AccessExecutionGraph {
   readonly jobId: JobId
   readonly name: string
@@ -84,6 +90,8 @@ export interface AccessExecutionGraph {
   readonly executed: boolean
   /** Where the graph came from, if not straight from the caller. */
   readonly graphOrigin: string | undefined
+  /** Only of a job that the cluster started from a jar. Not masked. */
+  readonly program?: JobProgram
   /** In topological order. Empty while INITIALIZING and after a failed initialization. */
   readonly vertices: readonly AccessExecutionJobVertex[]
   /** Why the job is FAILING or FAILED. */

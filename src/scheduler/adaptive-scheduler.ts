@@ -13,7 +13,7 @@ import type { TaskManager } from '../taskmanager/resource-manager.js'
 import type { Execution } from './execution.js'
 import type { ExecutionDeployer } from './execution-deployer.js'
 import type { AdaptiveSettings } from './options.js'
-import { RescaleManager } from './rescale-manager.js'
+import { ImmediateRescaling, type RescaleManager, TriggeredRescaling } from './rescale-manager.js'
 import {
   determineParallelism,
   type JobResourceRequirements,
@@ -66,7 +66,7 @@ export class AdaptiveScheduler extends Scheduler {
     this.#attempts = parallelism.map(() => [])
     this.deployer = this.#createDeployer({ parallelism, state: undefined })
     context.status.registerListener(() => {
-      this.#rescaleManager?.reset()
+      this.#rescaleManager?.close()
       this.#rescaleManager = undefined
       this.#waitTimer?.cancel()
       this.#stabilizationTimer?.cancel()
@@ -138,7 +138,18 @@ export class AdaptiveScheduler extends Scheduler {
   }
 
   override checkpointEnded(completed: boolean): void {
-    this.#rescaleManager?.checkpointEnded(completed)
+    const manager = this.#rescaleManager
+    // The coordinator finishes with the snapshot before its tasks are taken away.
+    this.context.clock.defer(() => {
+      if (manager === this.#rescaleManager) manager?.snapshotEnded(completed)
+    })
+  }
+
+  /** As in Flink, the job runs on as if it had just started, with a new cooldown. */
+  override stopFailed(): void {
+    this.#rescaleManager?.close()
+    this.#manageRescaling()
+    this.#rescaleManager?.onChange()
   }
 
   /** A restart takes all tasks with it, so later failures have nothing to add. */
@@ -180,7 +191,7 @@ export class AdaptiveScheduler extends Scheduler {
   }
 
   #execute(): void {
-    const { clock, flinkVersion, status } = this.context
+    const { status } = this.context
     try {
       const parallelism = this.#possibleParallelism()
       const tooFew = throwable(
@@ -196,34 +207,39 @@ export class AdaptiveScheduler extends Scheduler {
       return
     }
     status.transition('RUNNING')
-    this.#rescaleManager = new RescaleManager({
+    this.#manageRescaling()
+    this.deployer.schedule(this.deployer.regions.all)
+  }
+
+  #manageRescaling(): void {
+    const { clock, flinkVersion } = this.context
+    this.#rescaleManager = new (flinkVersion === '1.20' ? ImmediateRescaling : TriggeredRescaling)({
       clock,
       settings: this.#settings,
-      stabilizationMs: flinkVersion === '1.20' ? 0 : this.#settings.executingStabilizationMs,
-      wouldChange: () => this.#wouldChange(),
+      changes: () => this.#changes(),
       hasDesiredSlots: () => this.pool.size >= this.#slotBounds().upperBound,
       rescale: () => this.#rescale(),
     })
-    this.deployer.schedule(this.deployer.regions.all)
   }
 
   #rescale(): void {
     this.numRescales++
     this.failures.numRestarts++
-    const slotsAtDecision = this.pool.size
+    const decided = String(this.#possibleParallelism())
     this.#stopRun(0, () => {
       // 2.x has waited for more slots while running; 1.20 waits now.
-      const settled = this.context.flinkVersion !== '1.20' && this.pool.size === slotsAtDecision
-      if (settled && this.#possibleParallelism()) this.#execute()
+      const waited = this.context.flinkVersion !== '1.20'
+      if (waited && String(this.#possibleParallelism()) === decided) this.#execute()
       else this.#waitForResources()
     })
   }
 
-  #wouldChange(): boolean {
-    if (this.context.isStopping()) return false
+  #changes(): number[] {
+    const possible = this.context.isStopping() ? undefined : this.#possibleParallelism()
     const { vertices } = this.graph
-    const possible = this.#possibleParallelism() ?? []
-    return possible.some((parallelism, index) => parallelism !== at(vertices, index).parallelism)
+    return (
+      possible?.map((parallelism, index) => parallelism - at(vertices, index).parallelism) ?? []
+    )
   }
 
   #possibleParallelism(): number[] | undefined {

@@ -1,11 +1,12 @@
 import {
+  type ConfigOption,
   type Configuration,
   duration,
   integer,
-  type OptionType,
   oneOf,
   option,
 } from '../core/configuration.js'
+import { InvalidInputError } from '../core/errors.js'
 import type { JobType } from '../graph/plan.js'
 import { SLOT_REQUEST_TIMEOUT } from '../taskmanager/resource-manager.js'
 
@@ -20,22 +21,16 @@ const SLOT_IDLE_TIMEOUT = option('slot.idle.timeout', duration, 50_000)
 const ATTEMPTS_HISTORY_SIZE = option('jobmanager.execution.attempts-history-size', integer(0), 16)
 const EXCEPTION_HISTORY_SIZE = option('web.exception-history-size', integer(0), 16)
 
-/** Flink takes a negative timeout to mean none. */
-const durationOrNever: OptionType<number> = {
-  expected: `${duration.expected}, or -1`,
-  parse: (value) => (/^-\d/.test(value) ? Number.POSITIVE_INFINITY : duration.parse(value)),
-}
-
 const ADAPTIVE = 'jobmanager.adaptive-scheduler'
-const RESOURCE_WAIT = option(
+export const RESOURCE_WAIT = option(
   `${ADAPTIVE}.submission.resource-wait-timeout`,
-  durationOrNever,
-  undefined,
+  duration,
+  300_000,
 )
 const SUBMISSION_STABILIZATION = option(
   `${ADAPTIVE}.submission.resource-stabilization-timeout`,
   duration,
-  undefined,
+  10_000,
 )
 const EXECUTING_STABILIZATION = option(
   `${ADAPTIVE}.executing.resource-stabilization-timeout`,
@@ -49,17 +44,22 @@ const MAX_CHECKPOINT_FAILURES = option(
   integer(1),
   2,
 )
+const MIN_INCREASE = option(`${ADAPTIVE}.min-parallelism-increase`, integer(1), 1)
+const MAX_SCALING_INTERVAL = option(`${ADAPTIVE}.scaling-interval.max`, duration, undefined)
 
 export interface AdaptiveSettings {
   readonly reactive: boolean
   /** Infinite if the job waits for ever. */
   readonly resourceWaitMs: number
   readonly submissionStabilizationMs: number
-  readonly executingStabilizationMs: number
   readonly cooldownMs: number
-  /** How long a rescale waits for the next checkpoint. */
+  /** These three are Flink 2.2's. */
+  readonly executingStabilizationMs: number
   readonly maxTriggerDelayMs: number
   readonly maxCheckpointFailures: number
+  /** These two are Flink 1.20's. */
+  readonly minParallelismIncrease: number
+  readonly maxScalingIntervalMs: number | undefined
 }
 
 export interface SchedulerSettings {
@@ -80,18 +80,26 @@ export function isAdaptive(configuration: Configuration, jobType: JobType): bool
 
 function adaptiveSettings(configuration: Configuration, intervalMs = 0): AdaptiveSettings {
   const reactive = SCHEDULER_MODE.get(configuration) === 'REACTIVE'
+  const read = (timeout: ConfigOption<number>, reactiveDefault: number): number =>
+    reactive && !timeout.isSet(configuration) ? reactiveDefault : timeout.get(configuration)
   const maxCheckpointFailures = MAX_CHECKPOINT_FAILURES.get(configuration)
+  const cooldownMs = COOLDOWN.get(configuration)
+  const maxScalingIntervalMs = MAX_SCALING_INTERVAL.get(configuration)
+  if (maxScalingIntervalMs !== undefined && maxScalingIntervalMs <= cooldownMs)
+    throw new InvalidInputError(
+      `${MAX_SCALING_INTERVAL.key} must be greater than ${ADAPTIVE}.scaling-interval.min, which is ${cooldownMs} ms.`,
+    )
   return {
     reactive,
-    resourceWaitMs:
-      RESOURCE_WAIT.get(configuration) ?? (reactive ? Number.POSITIVE_INFINITY : 300_000),
-    submissionStabilizationMs:
-      SUBMISSION_STABILIZATION.get(configuration) ?? (reactive ? 0 : 10_000),
+    resourceWaitMs: read(RESOURCE_WAIT, Number.POSITIVE_INFINITY),
+    submissionStabilizationMs: read(SUBMISSION_STABILIZATION, 0),
     executingStabilizationMs: EXECUTING_STABILIZATION.get(configuration),
-    cooldownMs: COOLDOWN.get(configuration),
+    cooldownMs,
     maxTriggerDelayMs:
       MAX_TRIGGER_DELAY.get(configuration) ?? (maxCheckpointFailures + 1) * intervalMs,
     maxCheckpointFailures,
+    minParallelismIncrease: MIN_INCREASE.get(configuration),
+    maxScalingIntervalMs,
   }
 }
 

@@ -99,6 +99,9 @@ export abstract class Scheduler {
 
   checkpointEnded(_completed: boolean): void {}
 
+  /** The savepoint that was to end the job has failed, and the job is still RUNNING. */
+  stopFailed(): void {}
+
   updateTaskState(
     execution: Execution,
     state: 'INITIALIZING' | 'RUNNING' | 'FINISHED' | 'CANCELED',

@@ -6,6 +6,9 @@ export const JOB_MODE = option('sim.job.mode', oneOf('executed', 'simulated'), '
 /** A simulated job's sources end this long after its first tasks start. */
 export const JOB_DURATION = option('sim.job.duration', duration, undefined)
 
+/** `flink` sets a plan's options at the levels that an upload's have. */
+export const OPTION_LEVELS = option('sim.job.option-levels', oneOf('any', 'flink'), 'any')
+
 export const LAGS = option('sim.lags', oneOf('none', 'flink'), 'none')
 
 /** One of Flink's lags, in milliseconds: as set, else Flink's with `sim.lags=flink`, else 0 (off). */
@@ -28,4 +31,4 @@ export const RATE_WINDOW = lag('sim.metrics.rate-window', 60_000)
 
 export const LAG_OPTIONS = [JOB_DETAILS_LAG, METRICS_LAG, HEARTBEAT_LAG, RATE_WINDOW]
 
-export const SIM_OPTIONS = [JOB_MODE, JOB_DURATION, LAGS, RATE_WINDOW]
+export const SIM_OPTIONS = [JOB_MODE, JOB_DURATION, OPTION_LEVELS, LAGS, RATE_WINDOW]

@@ -47,8 +47,9 @@ t.test('slot sharing groups share the slots evenly, up to what each can use', as
 t.test('a rescale waits for the cooldown and the next checkpoint, and restores it', async (t) => {
   const configuration = { 'execution.checkpointing.interval': '7 s' }
   const { job, clock, ask, widths } = start(t, pipeline([2, 2], { configuration }))
+  clock.advance(20_000)
   ask(3)
-  clock.advance(29_999)
+  clock.advance(9999)
   const before = job.stats.latestCompleted!.id
   t.same(widths(), [2, 2])
   clock.advance(7001)
@@ -77,6 +78,80 @@ t.test(
     t.same(story('1.20'), ['RESTARTING 0', 'CREATED 0', 'RUNNING 10000', 4])
   },
 )
+
+const ADAPTIVE = 'jobmanager.adaptive-scheduler'
+/** A job whose first checkpoint is an hour away. */
+const seldom = (widths: number[]) =>
+  pipeline(widths, {
+    configuration: {
+      'execution.checkpointing.interval': '1 h',
+      'execution.checkpointing.min-pause': '1 h',
+    },
+  })
+
+/** Seconds from the job's start to its first rescale, when it is asked for each width at its second. */
+function rescaledAt(t: any, flinkVersion: string, options: object, asks: [number, number][]) {
+  const configuration = Object.fromEntries(
+    Object.entries(options).map(([key, value]) => [`${ADAPTIVE}.${key}`, value]),
+  )
+  const { job, clock, ask } = start(t, seldom([2]), { flinkVersion, configuration })
+  const started = clock.now()
+  for (const [second, width] of asks) {
+    clock.advance(started + second * 1000 - clock.now())
+    ask(width)
+  }
+  clock.advance(1_000_000)
+  const restart = job.view.statusHistory.find(({ status }) => status === 'RESTARTING')
+  return restart && (restart.timestamp - started) / 1000
+}
+
+t.test("2.2's max delay and stabilization count from the change", async (t) => {
+  const delay = (seconds: number) => ({ 'rescale-trigger.max-delay': `${seconds} s` })
+  t.equal(rescaledAt(t, '2.2', delay(20), [[5, 3]]), 30, 'over before the cooldown is')
+  t.equal(rescaledAt(t, '2.2', delay(40), [[5, 3]]), 45)
+  t.equal(rescaledAt(t, '2.2', delay(40), [[100, 3]]), 140)
+  t.equal(rescaledAt(t, '2.2', delay(40), [[5, 16]]), 65, 'short of slots')
+  t.equal(rescaledAt(t, '2.2', delay(90), [[5, 16]]), 95)
+  t.equal(
+    rescaledAt(t, '2.2', delay(40), [
+      [5, 3],
+      [6, 2],
+    ]),
+    undefined,
+    'taken back',
+  )
+})
+
+t.test('on 2.2 a savepoint sets off a pending rescale, but not in the cooldown', async (t) => {
+  const { job, clock, ask, widths } = start(t, seldom([2]))
+  ask(3)
+  job.savepoint('s3://b/s')
+  clock.advance(60_000)
+  t.same(widths(), [2])
+  const outcome = job.savepoint('s3://b/s')
+  clock.advance(1000)
+  t.same([outcome().status, ...widths()], ['COMPLETED', 3])
+})
+
+t.test('1.20 waits for the cooldown alone, and wants the minimal increase', async (t) => {
+  const two = { 'min-parallelism-increase': '2' }
+  t.equal(rescaledAt(t, '1.20', {}, [[5, 3]]), 30)
+  t.equal(rescaledAt(t, '1.20', {}, [[100, 3]]), 100)
+  t.equal(rescaledAt(t, '1.20', two, [[100, 3]]), undefined)
+  t.equal(rescaledAt(t, '1.20', two, [[100, 4]]), 100)
+  t.equal(rescaledAt(t, '1.20', two, [[100, 1]]), 100, 'shrinking needs no minimum')
+  const forced = { ...two, 'scaling-interval.max': '2 min' }
+  t.equal(rescaledAt(t, '1.20', forced, [[200, 3]]), 200)
+  t.equal(rescaledAt(t, '1.20', forced, [[100, 3]]), 150, 'as the check after the cooldown set it')
+  t.throws(() => rescaledAt(t, '1.20', { 'scaling-interval.max': '30 s' }, []), /must be greater/)
+})
+
+t.test("neither release reads the other's own options", async (t) => {
+  t.equal(rescaledAt(t, '1.20', { 'executing.cooldown-after-rescaling': '1 s' }, [[5, 3]]), 30)
+  const old = { 'scaling-interval.max': '1 s', 'min-parallelism-increase': '9' }
+  t.equal(rescaledAt(t, '2.2', { ...old, 'rescale-trigger.max-delay': '0' }, [[40, 16]]), 100)
+  t.equal(rescaledAt(t, '2.2', { 'max-delay-for-scale-trigger': '1 s' }, [[5, 3]]), undefined)
+})
 
 t.test('it keeps running below a lower bound that it cannot meet', async (t) => {
   const { job, clock, ask, widths } = start(t, pipeline([2]))

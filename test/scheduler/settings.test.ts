@@ -1,7 +1,7 @@
 import t from 'tap'
 import { parsePlan } from '../../src/graph/parse-plan.js'
 import { StreamGraph } from '../../src/graph/stream-graph.js'
-import { jobSettings } from '../../src/jobmaster/job-settings.js'
+import { checkClusterOptions, jobSettings } from '../../src/jobmaster/job-settings.js'
 import { restartStrategy } from '../../src/scheduler/restart-strategy.js'
 import { recordedGraphs } from '../support/recordings.js'
 import { fixedDelay, pipeline } from '../support/scripted-cluster.js'
@@ -75,4 +75,53 @@ t.test("an untrusted job's own directory is untrusted, and the cluster's is not"
     checkpointDirectory: { path: '/job', trusted: false },
     savepointDirectory: { path: '/s', trusted: true },
   })
+})
+
+const INTERVAL = 'execution.checkpointing.interval'
+const graphOf = (configuration: object) =>
+  new StreamGraph(parsePlan(pipeline([1], { configuration }))).getJobGraph()
+
+t.test('an option counts at its level, for each way of submitting', async (t) => {
+  const cluster = { [INTERVAL]: '1 min', 'state.checkpoints.dir': '/c', ...fixedDelay(7) }
+  const own = {
+    'jobmanager.scheduler': 'adaptive',
+    'state.checkpoints.num-retained': '3',
+    'restart-strategy.type': 'fixed-delay',
+  }
+  const seen = (submitted: object, uploadedAs?: 'StreamGraph', more = {}) => {
+    const jobGraph = { ...graphOf({ ...own, ...more }), uploadedAs }
+    const settings: any = jobSettings({ jobGraph, trusted: false, ...submitted }, cluster)
+    t.same(settings.checkpointDirectory, { path: '/c', trusted: true })
+    const { checkpoints, scheduler, restartStrategy } = settings
+    return [
+      checkpoints.intervalMs,
+      checkpoints.numRetained,
+      !!scheduler.adaptive,
+      restartStrategy.maxNumberRestartAttempts,
+    ]
+  }
+  t.same(seen({}, 'StreamGraph'), [undefined, 1, false, 1], 'an upload')
+  t.same(seen({ graphOrigin: 'binding' }, 'StreamGraph'), [60_000, 1, false, 7], "a jar's run")
+  t.same(seen({}), [60_000, 3, true, 1], 'a plan')
+  t.same(seen({}, undefined, { 'sim.job.option-levels': 'flink' }), [undefined, 1, false, 1])
+})
+
+t.test("a plan may use either release's names, and -1; a cluster may not", async (t) => {
+  const configuration = {
+    'jobmanager.scheduler': 'adaptive',
+    'jobmanager.adaptive-scheduler.executing.cooldown-after-rescaling': '2 s',
+    'jobmanager.adaptive-scheduler.resource-wait-timeout': '-1',
+  }
+  const { adaptive } = jobSettings(
+    { jobGraph: graphOf(configuration), trusted: true },
+    {},
+    '1.20',
+  ).scheduler
+  t.equal(adaptive?.cooldownMs, 2000)
+  t.ok(adaptive!.resourceWaitMs > 50 * 365 * 86_400_000)
+  for (const flinkVersion of ['2.2', '1.20'] as const)
+    t.throws(
+      () => checkClusterOptions({ configuration, flinkVersion }),
+      /Could not parse value '-1'/,
+    )
 })

@@ -1,4 +1,5 @@
 import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
+import { Redactor } from '../../simulation/redact.js'
 import { type RouteModule, routes } from '../api.js'
 import { RestError } from '../errors.js'
 import { ErrorBody, Id, JobParams, JobStatusName, nullable, oneOf, Type } from '../schema.js'
@@ -24,6 +25,10 @@ const JobInsight = Type.Object({
   status: JobStatusName,
   executed: Type.Boolean({ description: 'Whether user code runs, or the load model stands in.' }),
   graphOrigin: nullable(Type.String({ description: "Where a jar's graph came from." })),
+  entryClass: nullable(Type.String({ description: 'Of a job that was run from a jar.' })),
+  args: nullable(
+    Type.Array(Type.String(), { description: "What the jar's main gets, with secrets masked." }),
+  ),
   waitingReason: nullable(Type.String({ description: 'Why the job is not making progress.' })),
   restoredFrom: nullable(RestoredFrom),
   statusHistory: Type.Array(Type.Object({ status: JobStatusName, timestamp: Type.Integer() })),
@@ -40,13 +45,15 @@ const insightRoute: RouteModule = (api, context) => {
   }
   api.get('/sim/jobs/:jobid', { schema }, ({ params }) => {
     const job = context.dispatcher.requestJob(params.jobid)
-    const { restoredFrom } = job
+    const { restoredFrom, program } = job
     return {
       jobId: job.jobId,
       name: job.name,
       status: job.status,
       executed: job.executed,
       graphOrigin: job.graphOrigin ?? null,
+      entryClass: program?.entryClass ?? null,
+      args: program ? (new Redactor(context.token).json(program.args) as string[]) : null,
       waitingReason: job.waitingReason ?? null,
       restoredFrom: restoredFrom
         ? { ...restoredFrom, operators: [...restoredFrom.operators] }
