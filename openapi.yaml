@@ -7107,6 +7107,8 @@ paths:
                   - status
                   - executed
                   - graphOrigin
+                  - entryClass
+                  - args
                   - waitingReason
                   - restoredFrom
                   - statusHistory
@@ -7139,6 +7141,18 @@ paths:
                     anyOf:
                       - type: string
                         description: Where a jar's graph came from.
+                      - type: "null"
+                  entryClass:
+                    anyOf:
+                      - type: string
+                        description: Of a job that was run from a jar.
+                      - type: "null"
+                  args:
+                    anyOf:
+                      - type: array
+                        items:
+                          type: string
+                        description: What the jar's main gets, with secrets masked.
                       - type: "null"
                   waitingReason:
                     anyOf:
