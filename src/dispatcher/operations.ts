@@ -7,19 +7,20 @@ import type { Random } from '../core/random.js'
 import type { JobMaster } from '../jobmaster/job-master.js'
 import type { JobSnapshots, SavepointRequest } from '../jobmaster/job-snapshots.js'
 import type { RunningJob } from '../jobmaster/task-reports.js'
+import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
 import type { SavepointOptions } from './dispatcher-gateway.js'
 import { type Operation, OperationCache } from './operation-cache.js'
 
 const STORE_DURATION = option('rest.async.store-duration', duration, 300_000)
 
+export const JOB_INITIALIZING = throwable(
+  'org.apache.flink.runtime.dispatcher.UnavailableDispatcherOperationException',
+  'Unable to get JobMasterGateway for initializing job. The requested operation is not available while the JobManager is initializing.',
+)
+
 export function requireRunning(job: JobMaster): RunningJob {
   if (job.running) return job.running
-  throw new FlinkError(
-    throwable(
-      'org.apache.flink.runtime.dispatcher.UnavailableDispatcherOperationException',
-      'Unable to get JobMasterGateway for initializing job. The requested operation is not available while the JobManager is initializing.',
-    ),
-  )
+  throw new FlinkError(JOB_INITIALIZING)
 }
 
 export interface OperationsOptions {
@@ -29,6 +30,8 @@ export interface OperationsOptions {
   readonly checkpointStorage: CheckpointStorage
   /** Throws `JobNotFoundError` unless the job is running. */
   jobMaster(jobId: JobId): JobMaster
+  /** A savepoint that leaves its job running is complete. */
+  onSavepoint?(job: AccessExecutionGraph): void
 }
 
 /** Savepoints, checkpoints and disposals by trigger id. A job's are keyed by job id + trigger id. */
@@ -54,9 +57,13 @@ export class Operations {
     afterwards: SavepointRequest['afterwards'],
   ): TriggerId {
     this.savepoints.start(jobId + triggerId, (done, operation) => {
-      this.latestSavepoints.set(this.#options.jobMaster(jobId), operation)
+      const job = this.#options.jobMaster(jobId)
+      this.latestSavepoints.set(job, operation)
       const request = { directory: targetDirectory, format, afterwards }
-      this.#snapshots(jobId).triggerSavepoint(request, done)
+      this.#snapshots(jobId).triggerSavepoint(request, (outcome) => {
+        if ('value' in outcome && afterwards === 'run') this.#options.onSavepoint?.(job)
+        done(outcome)
+      })
     })
     return triggerId
   }

@@ -16,38 +16,55 @@ export function operatorIdOfUid(uid: string): OperatorId {
   return murmur3(Buffer.from(uid.replace(/\p{Surrogate}/gu, '?'))).toString('hex')
 }
 
+/** Gives nodes their ids, in the order asked. A generated id depends on how many came before it. */
+export class NodeHasher {
+  readonly ids = new Map<StreamNode, OperatorId>()
+  readonly #owners = new Map<OperatorId, StreamNode>()
+  readonly #chaining: Chaining
+
+  constructor(chaining: Chaining) {
+    this.#chaining = chaining
+  }
+
+  /** Unless the node's id is fixed, its inputs must have theirs. */
+  hash(node: StreamNode): void {
+    const { uid, operatorId } = node.plan
+    const id =
+      operatorId ??
+      (uid === undefined ? generatedId(node, this.ids, this.#chaining) : operatorIdOfUid(uid))
+    const owner = this.#owners.get(id)
+    if (owner) throw collision(owner, node, id)
+    this.#owners.set(id, node)
+    this.ids.set(node, id)
+  }
+}
+
 /**
  * Flink's StreamGraphHasherV2: breadth first from the sources. A node with a uid is hashed when it
- * is reached; any other waits for its inputs, and its id depends on how many nodes came before it.
+ * is reached; any other waits for its inputs.
  */
 export function hashNodes(
   nodes: readonly StreamNode[],
   chaining: Chaining,
 ): Map<StreamNode, OperatorId> {
-  const ids = new Map<StreamNode, OperatorId>()
-  const owners = new Map<OperatorId, StreamNode>()
+  const hasher = new NodeHasher(chaining)
   const hashedInputs = new Map<StreamNode, number>()
   const queue = nodes.filter((node) => node.inEdges.length === 0)
   const queued = new Set(queue)
   for (const node of queue) {
-    const { uid, operatorId } = node.plan
-    const fixedId = operatorId ?? (uid === undefined ? undefined : operatorIdOfUid(uid))
-    if (!fixedId && (hashedInputs.get(node) ?? 0) < node.inEdges.length) {
+    const isFixed = (node.plan.operatorId ?? node.plan.uid) !== undefined
+    if (!isFixed && (hashedInputs.get(node) ?? 0) < node.inEdges.length) {
       queued.delete(node)
       continue
     }
-    const id = fixedId ?? generatedId(node, ids, chaining)
-    const owner = owners.get(id)
-    if (owner) throw collision(owner, node, id)
-    owners.set(id, node)
-    ids.set(node, id)
+    hasher.hash(node)
     for (const { target } of node.outEdges) {
       hashedInputs.set(target, (hashedInputs.get(target) ?? 0) + 1)
       if (!queued.has(target)) queue.push(target)
       queued.add(target)
     }
   }
-  return ids
+  return hasher.ids
 }
 
 function generatedId(

@@ -67,3 +67,12 @@ export interface JobGraph {
 export function operatorsOf({ operators, chainedSources = [] }: JobVertex): OperatorIdPair[] {
   return [...chainedSources, ...operators.toReversed()]
 }
+
+export function jobEdge(
+  source: JobVertexId,
+  shipStrategy: string,
+  partitionType: ResultPartitionType,
+): JobEdge {
+  const distribution = /^(FORWARD|RESCALE)$/.test(shipStrategy) ? 'POINTWISE' : 'ALL_TO_ALL'
+  return { source, shipStrategy, distribution, partitionType }
+}

@@ -4,7 +4,7 @@ import { chainDescription, chainName } from './chain-names.js'
 import { groupOf } from './chaining.js'
 import type { Chain } from './chains.js'
 import { hashNodes } from './hashing.js'
-import type { JobGraph, JobVertex, OperatorIdPair } from './job-graph.js'
+import { type JobGraph, type JobVertex, jobEdge, type OperatorIdPair } from './job-graph.js'
 import { DESCRIPTION_MODE, NAME_INDEX_PREFIX } from './options.js'
 import { nodeLabel } from './plan.js'
 import type { StreamNode } from './stream-nodes.js'
@@ -53,12 +53,9 @@ export function createJobVertices(
       ...at(groups, index),
       operators: chain.operators.map(pairOf),
       ...(chain.sources.length > 0 && { chainedSources: sourcesOf(chain) }),
-      inputs: inputs.map(({ producer, shipStrategy, partitionType }) => ({
-        source: idOf(producer.chain.head),
-        shipStrategy,
-        distribution: /^(FORWARD|RESCALE)$/.test(shipStrategy) ? 'POINTWISE' : 'ALL_TO_ALL',
-        partitionType,
-      })),
+      inputs: inputs.map(({ producer, shipStrategy, partitionType }) =>
+        jobEdge(idOf(producer.chain.head), shipStrategy, partitionType),
+      ),
     }),
   )
   return { vertices, creationOrder: drafts.map((draft) => idOf(draft.chain.head)) }

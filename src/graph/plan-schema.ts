@@ -101,6 +101,10 @@ export const NODE = record<PlanNode>({
     bounded: described('On a source. Default: true only in BATCH.', flag),
     operatorId: described('Fixes the operator id where only the hash of a uid is known.', hexId),
     keySerializer: described("The Java class of the key's serializer.", string),
+    collectAccumulator: described(
+      "On a sink that a Java client reads: its accumulator's name.",
+      string,
+    ),
   },
 })
 

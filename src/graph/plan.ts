@@ -46,6 +46,8 @@ export interface PlanNode {
   readonly operatorId?: string
   /** Flinklet's own, from an upload: the Java class of the key's serializer. */
   readonly keySerializer?: string
+  /** Flinklet's own, from an upload: the accumulator in which a collect sink leaves its last rows. */
+  readonly collectAccumulator?: string
 }
 
 /** A StreamGraph as JSON: Flink's `getExecutionPlan()` plus what that leaves out. */

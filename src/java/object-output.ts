@@ -64,6 +64,13 @@ export class ObjectOutput {
     this.#reserve(4).writeInt32BE(value)
   }
 
+  /** An int that a `writeObject` method writes after the fields. */
+  intBlock(value: number): void {
+    this.#code(TC.BLOCKDATA)
+    this.#code(4)
+    this.int(value)
+  }
+
   long(value: bigint): void {
     this.#reserve(8).writeBigInt64BE(BigInt.asIntN(64, value))
   }

@@ -67,3 +67,9 @@ export function keyTraits(serializer: JavaValue): { keyed?: true; keySerializer?
     ? { keyed: true, keySerializer: serializer.type.name }
     : {}
 }
+
+/** Of the sink behind `executeAndCollect` and SQL's `collect`. */
+export function collectAccumulatorOf(factory: JavaValue): string | undefined {
+  if (!isA(factory, 'CollectSinkOperatorFactory')) return undefined
+  return textOf(field(factory, 'operator', 'userFunction', 'accumulatorName'))
+}

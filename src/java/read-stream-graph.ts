@@ -10,6 +10,7 @@ import type { JavaObject, JavaValue } from './java-value.js'
 import { hooksOfOperator } from './master-hooks.js'
 import type { NestedStreams } from './nested-streams.js'
 import {
+  collectAccumulatorOf,
   emitsOnlyAtEnd,
   isBoundedSource,
   isLegacySource,
@@ -121,6 +122,7 @@ function planNodeOf(node: JavaObject, context: Context): PlanNode {
     autoParallelism: (context.dynamic && node.get('parallelismConfigured') === false) || undefined,
     outputOrder: isAscending(outputs) ? undefined : outputs,
     bounded: (context.streaming && isSource && isBoundedSource(factory)) || undefined,
+    collectAccumulator: collectAccumulatorOf(factory),
     ...keyTraits(node.get('stateKeySerializer')),
   }
 }

@@ -2,7 +2,12 @@ import type { PlanEdge, PlanNode } from '../graph/plan.js'
 import { contentsInTree } from './chain-contents.js'
 import type { JavaObject, JavaValue } from './java-value.js'
 import type { NestedStreams } from './nested-streams.js'
-import { isBoundedSource, isLegacySource, keyTraits } from './operator-traits.js'
+import {
+  collectAccumulatorOf,
+  isBoundedSource,
+  isLegacySource,
+  keyTraits,
+} from './operator-traits.js'
 import { edgeEnds } from './stream-edges.js'
 import {
   entriesOf,
@@ -85,7 +90,11 @@ function linkOf(
   const id = numberOf(get('vertexID')) ?? spareId
   const operatorId = get('operatorID')
   const isFed = config.has('inputs') && itemsOf(streams.skim(get('inputs'))).length > 0
-  const factory = isFed ? null : streams.skim(get('serializedUDF'))
+  const code = get('serializedUDF')
+  // Reading an operator's code is dear, and only that of a source or a collect sink tells anything.
+  const collects =
+    Buffer.isBuffer(code) && code.subarray(0, 200).includes('CollectSinkOperatorFactory')
+  const factory = isFed && !collects ? null : streams.skim(code)
   const node: DraftNode = {
     id,
     type: textOf(get('operatorName')) ?? textOf(vertex.get('name')) ?? '',
@@ -98,6 +107,7 @@ function linkOf(
       : idOf(vertex.get('id')),
     legacySource: isLegacySource(factory) || undefined,
     bounded: isBoundedSource(factory) || undefined,
+    collectAccumulator: collectAccumulatorOf(factory),
     ...keyTraits(streams.skim(get('statekeyser'))),
   }
   return { id, config, node, next: [] }

@@ -1,6 +1,6 @@
 import { type ClassLayout, ObjectOutput } from './object-output.js'
 
-const OPTIONAL_FAILURE: ClassLayout = {
+export const OPTIONAL_FAILURE: ClassLayout = {
   name: 'org.apache.flink.util.OptionalFailure',
   uid: '0000000000000001',
   hasWriteMethod: true,

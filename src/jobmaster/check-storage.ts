@@ -1,17 +1,41 @@
 import { CHECKPOINT_DIRECTORY, CHECKPOINT_STORAGE } from '../checkpoint/checkpoint-settings.js'
 import type { CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
-import { FlinkError, throwable, toThrowable } from '../core/errors.js'
+import { FlinkError, type SerializedThrowable, throwable, toThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { JobSettings } from './job-settings.js'
 
-const NO_DIRECTORY = throwable(
-  'org.apache.flink.runtime.client.JobExecutionException',
-  'Could not instantiate configured checkpoint storage',
-  throwable(
-    'org.apache.flink.configuration.IllegalConfigurationException',
-    `Cannot create the file system state backend: The configuration does not specify the checkpoint directory '${CHECKPOINT_DIRECTORY.key}'`,
-  ),
-)
+function noStorage(message: string, cause?: SerializedThrowable): FlinkError {
+  return new FlinkError(
+    throwable(
+      'org.apache.flink.runtime.client.JobExecutionException',
+      'Could not instantiate configured checkpoint storage',
+      throwable('org.apache.flink.configuration.IllegalConfigurationException', message, cause),
+    ),
+  )
+}
+
+/** Flink's words on a directory that it cannot take for snapshots. */
+function directoryFault(path: string): string | undefined {
+  const [, scheme, authority, rest = ''] =
+    /^([a-z][a-z0-9+.-]+):(\/\/[^/]*)?(.*)$/is.exec(path) ?? []
+  if (!scheme)
+    return 'The scheme (hdfs://, file://, etc) is null. Please specify the file system scheme explicitly in the URI.'
+  if (/^\/*$/.test(rest)) return 'Cannot use the root directory for checkpoints.'
+  if (authority === undefined && !rest.startsWith('/'))
+    return `java.net.URISyntaxException: Relative path in absolute URI: ${path}`
+  return undefined
+}
+
+/** For a Java job. A plan or a TypeScript job may name a folder of this machine as it likes. */
+export function checkDirectoryNames(settings: JobSettings): void {
+  const { checkpoints, checkpointDirectory, savepointDirectory } = settings
+  for (const directory of checkpoints ? [checkpointDirectory, savepointDirectory] : []) {
+    const fault = directory && directoryFault(directory.path)
+    if (!fault) continue
+    const cause = throwable('java.lang.IllegalArgumentException', fault)
+    throw noStorage('Invalid configuration for the state backend', cause)
+  }
+}
 
 /** As in Flink, a streaming job with nowhere to put checkpoints fails at its start, for good. */
 export function checkStorage(
@@ -23,7 +47,9 @@ export function checkStorage(
   if (!checkpoints) return
   if (!checkpointDirectory) {
     if (CHECKPOINT_STORAGE.get(configuration)?.toLowerCase() !== 'filesystem') return
-    throw new FlinkError(NO_DIRECTORY)
+    throw noStorage(
+      `Cannot create the file system state backend: The configuration does not specify the checkpoint directory '${CHECKPOINT_DIRECTORY.key}'`,
+    )
   }
   try {
     const create = checkpoints.intervalMs !== undefined

@@ -4,6 +4,7 @@ import { docsRoutes } from './docs.js'
 import { backPressureRoutes } from './flink/back-pressure.js'
 import { checkpointRoutes } from './flink/checkpoints.js'
 import { clusterRoutes } from './flink/cluster.js'
+import { coordinationRoute } from './flink/coordinators.js'
 import { dataSetRoutes } from './flink/datasets.js'
 import { exceptionsRoute } from './flink/exceptions.js'
 import { jarRoutes } from './flink/jars.js'
@@ -49,6 +50,7 @@ export const ROUTE_MODULES: readonly RouteModule[] = [
   logRoutes,
   dataSetRoutes,
   jvmRoutes,
+  coordinationRoute,
   metricRoutes,
   backPressureRoutes,
   // Flinklet's own

@@ -1,6 +1,7 @@
 import { at } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import { matchesName } from '../core/matches-name.js'
+import { operatorIdOfUid } from '../graph/hashing.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type { ExecutionAttempt } from '../taskmanager/gateway.js'
 import { type VertexShape, vertexShapes } from '../taskmanager/simulated/vertex-shape.js'
@@ -18,7 +19,9 @@ export function matchesJob(
 
 function isCalled({ vertex, operators }: VertexShape, name: string): boolean {
   if (vertex.id === name.toLowerCase() || vertex.name === name) return true
-  return operators.some(({ node }) => node.type === name || node.uid === name)
+  // A 1.20 upload has only the hash of a uid.
+  const hash = operatorIdOfUid(name)
+  return operators.some(({ id, node }) => node.type === name || node.uid === name || id === hash)
 }
 
 export function matchesTask(match: TaskMatch, jobGraph: JobGraph, task: ExecutionAttempt): boolean {

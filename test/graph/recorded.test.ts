@@ -1,4 +1,5 @@
 import t from 'tap'
+import { asMadeIncrementally } from '../../src/graph/incremental.js'
 import { recordedGraphs } from '../support/recordings.js'
 import { compile, differences, refusalOf } from './support.js'
 
@@ -22,3 +23,13 @@ for (const version of ['2.2.0', '1.20.1'] as const) {
     }
   })
 }
+
+t.test('a dynamic job has the vertices that a JobManager of 2.2 makes as it goes', async (t) => {
+  const cases = recordedGraphs('2.2.0').filter(({ expected }) => expected.incremental)
+  t.equal(cases.length, 30)
+  for (const { name, plan, expected } of cases) {
+    const { vertices } = asMadeIncrementally(compile(plan))
+    const found = vertices.map(({ description, ...rest }) => rest)
+    t.strictSame(found, expected.incremental.vertices, name)
+  }
+})

@@ -13,6 +13,7 @@ import { NO_IO } from '../../taskmanager/task-reading.js'
 import type { RouteContext } from '../context.js'
 import { notFoundError, type RestError, restHandlerError } from '../errors.js'
 import { metricStore } from '../metrics/metric-store.js'
+import { shownVertices } from '../views/dynamic-vertices.js'
 
 interface CacheEntry {
   readonly job: AccessExecutionGraph
@@ -161,8 +162,7 @@ export function requireVertex(
   missing = noSuchVertex,
 ): JobAndVertex {
   const job = requestCachedJob(context, jobid)
-  const { vertices } = job
-  const vertexIndex = vertices.findIndex(({ id }) => id === vertexid)
-  if (vertexIndex < 0) throw missing(vertexid)
-  return { job, vertex: at(vertices, vertexIndex), vertexIndex }
+  const vertex = shownVertices(job, context.flinkVersion).find(({ id }) => id === vertexid)
+  if (!vertex) throw missing(vertexid)
+  return { job, vertex, vertexIndex: job.vertices.findIndex(({ id }) => id === vertexid) }
 }

@@ -7,6 +7,7 @@ import { ErrorBody, Id, JobParams, oneOf, Type } from '../schema.js'
 import {
   AccumulatorList,
   accumulatorsView,
+  endsOfRowsView,
   SerializedAccumulators,
   serializedAccumulatorsView,
 } from '../views/accumulators.js'
@@ -53,7 +54,10 @@ const executionResultRoute: RouteModule = (api, context) => {
       'job-execution-result': {
         id: jobid,
         'application-status': APPLICATION_STATUS[status],
-        'accumulator-results': serializedAccumulatorsView(job.accumulators()),
+        'accumulator-results': {
+          ...serializedAccumulatorsView(job.accumulators()),
+          ...endsOfRowsView(job),
+        },
         'net-runtime': jobTimeSpan(job, context.clock.now()).duration,
         'failure-cause': status === 'FAILED' && failure ? failureView(failure) : undefined,
       },

@@ -1,6 +1,8 @@
+import { operatorIdOfUid } from '../../graph/hashing.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { isGloballyTerminal } from '../../scheduler/states.js'
 import { FAITHFUL, modelled, type RouteModule, routes } from '../api.js'
+import type { RouteContext } from '../context.js'
 import { unknownJobAsInternalError } from '../errors.js'
 import { ErrorBody, Id, JobParams, JobStatusName, type Static, Type } from '../schema.js'
 import { JobConfigInfo, jobConfigView } from '../views/job-config.js'
@@ -15,6 +17,23 @@ import {
 import { viewpoint } from '../views/tasks.js'
 import { requestCachedJob } from './job-lookup.js'
 
+/**
+ * 2.2 lists the latest to start first. 1.20's order is that of a hash which changes with a job's
+ * status, so it is no order to rely on.
+ */
+function listedJobs({ dispatcher, flinkVersion }: RouteContext): AccessExecutionGraph[] {
+  const jobs = dispatcher.listJobs()
+  if (flinkVersion === '1.20') {
+    const hashes = new Map(jobs.map((job) => [job, operatorIdOfUid(job.jobId + job.status)]))
+    return jobs.sort((a, b) => ((hashes.get(a) ?? '') < (hashes.get(b) ?? '') ? -1 : 1))
+  }
+  // On a manual clock many start in one instant. Of those that run, the last submitted is the latest.
+  const running = jobs.filter(({ status }) => !isGloballyTerminal(status)).reverse()
+  return [...running, ...jobs.slice(running.length)].sort(
+    (a, b) => b.timestamps.INITIALIZING - a.timestamps.INITIALIZING,
+  )
+}
+
 const listRoute: RouteModule = (api, context) => {
   const schema = {
     operationId: 'getJobs',
@@ -25,7 +44,7 @@ const listRoute: RouteModule = (api, context) => {
     },
   }
   api.get('/jobs', { schema }, () => ({
-    jobs: context.dispatcher.listJobs().map(({ jobId, status }) => ({ id: jobId, status })),
+    jobs: listedJobs(context).map(({ jobId, status }) => ({ id: jobId, status })),
   }))
 }
 
@@ -40,7 +59,7 @@ const overviewRoute: RouteModule = (api, context) => {
   const ended = new WeakMap<AccessExecutionGraph, Static<typeof JobSummary>>()
   api.get('/jobs/overview', { schema }, () => {
     const view = viewpoint(context)
-    const jobs = context.dispatcher.listJobs().map((job) => {
+    const jobs = listedJobs(context).map((job) => {
       if (!isGloballyTerminal(job.status)) return jobSummaryView(job, view)
       if (!ended.has(job)) ended.set(job, jobSummaryView(job, view))
       return ended.get(job) as Static<typeof JobSummary>

@@ -1,16 +1,5 @@
-import { throwable } from '../../core/errors.js'
 import { type RouteModule, routes, unsupported } from '../api.js'
-import { internalError, unknownJobAsInternalError } from '../errors.js'
-import {
-  anyCaseOf,
-  ErrorBody,
-  fields,
-  Id,
-  JobParams,
-  TaskManagerParams,
-  Type,
-  VertexParams,
-} from '../schema.js'
+import { anyCaseOf, fields, JobParams, TaskManagerParams, Type, VertexParams } from '../schema.js'
 import { requireTaskManager } from './taskmanagers.js'
 
 // What only a JVM has. Each route answers in Flink's shape, with nothing in it.
@@ -79,25 +68,4 @@ const flameGraphRoute: RouteModule = (api) => {
   }))
 }
 
-const coordinationRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'sendCoordinationRequest',
-    summary: 'Refuses: operator coordinators are Java code.',
-    'x-flink': unsupported("500. Java's `executeAndCollect` and SQL result fetching need it."),
-    params: Type.Object({ jobid: Id, operatorid: Type.String() }),
-    response: { 500: ErrorBody },
-  }
-  const config = { requestClass: 'ClientCoordinationRequestBody' }
-  api.post('/jobs/:jobid/coordinators/:operatorid', { schema, config }, ({ params }) => {
-    unknownJobAsInternalError(() => context.dispatcher.requestJob(params.jobid))
-    const message = 'Flinklet runs no Java, so an operator has no coordinator to send this to.'
-    throw internalError(throwable('java.lang.UnsupportedOperationException', message))
-  })
-}
-
-export const jvmRoutes = routes(
-  environmentRoutes,
-  threadDumpRoutes,
-  flameGraphRoute,
-  coordinationRoute,
-)
+export const jvmRoutes = routes(environmentRoutes, threadDumpRoutes, flameGraphRoute)

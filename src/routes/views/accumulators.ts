@@ -1,4 +1,6 @@
 import { serializeAccumulator } from '../../java/write-accumulator.js'
+import { serializeEndOfRows } from '../../java/write-collect.js'
+import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import type { Accumulator } from '../../taskmanager/gateway.js'
 import { fields, mapOf, type Static, Type } from '../schema.js'
 
@@ -25,4 +27,11 @@ export function serializedAccumulatorsView(
   return Object.fromEntries(
     accumulators.map((item) => [item.name, serializeAccumulator(item).toString('base64')]),
   )
+}
+
+/** What each collect sink of a finished job leaves behind, and by which its client ends the result. */
+export function endsOfRowsView({ jobGraph, status }: AccessExecutionGraph): Record<string, string> {
+  const nodes = status === 'FINISHED' ? (jobGraph?.plan.nodes ?? []) : []
+  const names = nodes.flatMap(({ collectAccumulator }) => collectAccumulator ?? [])
+  return Object.fromEntries(names.map((name) => [name, serializeEndOfRows().toString('base64')]))
 }

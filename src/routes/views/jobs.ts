@@ -1,4 +1,5 @@
 import type { FlinkVersion } from '../../core/flink-version.js'
+import { isIncremental } from '../../graph/incremental.js'
 import { PIPELINE_MAX_PARALLELISM } from '../../graph/options.js'
 import { planView } from '../../graph/plan-view.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
@@ -22,6 +23,7 @@ import {
   type Static,
   Type,
 } from '../schema.js'
+import { pendingOperators, shownVertices } from './dynamic-vertices.js'
 import { StreamGraphInfo, streamGraphView } from './stream-graph.js'
 import {
   IoMetricsInfo,
@@ -46,10 +48,6 @@ export function jobTimeSpan(
   return { 'start-time': start, 'end-time': end, duration: (end < 0 ? now : end) - start }
 }
 
-/** Flinklet makes every vertex at once, so no operator is ever pending. */
-const pendingOperators = (flinkVersion: FlinkVersion): 0 | undefined =>
-  flinkVersion === '2.2' ? 0 : undefined
-
 const TASK_COUNTS = EXECUTION_STATES.map(
   (state) => state.toLowerCase() as Lowercase<ExecutionState>,
 )
@@ -72,7 +70,8 @@ export function jobSummaryView(
   const counts = emptyStateCounts()
   let total = 0
   let lastModification = Math.max(0, span['end-time'])
-  for (const { stateCounts, subtasks } of job.vertices) {
+  const shown = shownVertices(job, flinkVersion)
+  for (const { stateCounts, subtasks } of shown) {
     for (const state of EXECUTION_STATES) counts[state] += stateCounts[state]
     total += subtasks.length
     for (const { current } of subtasks) {
@@ -100,7 +99,7 @@ export function jobSummaryView(
       initializing: counts.INITIALIZING,
       failed: counts.FAILED,
     },
-    'pending-operators': pendingOperators(flinkVersion),
+    'pending-operators': pendingOperators(job, shown, flinkVersion),
   }
 }
 
@@ -144,12 +143,13 @@ export function jobPlanView(job: AccessExecutionGraph, flinkVersion: FlinkVersio
   if (!jobGraph || isSparse(job)) {
     return flinkVersion === '1.20' ? {} : { jid: '', name: '', type: '', nodes: [] }
   }
+  const shown = new Map(shownVertices(job, flinkVersion).map((vertex) => [vertex.id, vertex]))
   // The adaptive scheduler writes the plan anew for each run, and 2.x makes the vertices of a
   // dynamic job as it goes. Both list them in topological order.
-  const rewritten =
-    isAdaptive(job.configuration, job.type) || (jobGraph.dynamic && flinkVersion === '2.2')
-  const creationOrder = rewritten ? jobGraph.vertices.map(({ id }) => id) : jobGraph.creationOrder
-  return planView({ ...jobGraph, creationOrder }, job.vertices)
+  const rewritten = isAdaptive(job.configuration, job.type) || isIncremental(jobGraph, flinkVersion)
+  const creationOrder = rewritten ? [...shown.keys()] : jobGraph.creationOrder
+  const decided = job.vertices.map((vertex) => shown.get(vertex.id) ?? vertex)
+  return planView({ ...jobGraph, creationOrder }, decided)
 }
 
 const VertexSummary = Type.Object({
@@ -186,7 +186,8 @@ export function jobDetailsView(
   { now, flinkVersion }: Viewpoint,
 ): Static<typeof JobDetails> {
   const statusCounts = emptyStateCounts()
-  const vertices = job.vertices.map((vertex) => {
+  const shown = shownVertices(job, flinkVersion)
+  const vertices = shown.map((vertex) => {
     const tasks = vertex.subtasks.map(({ current }) => current)
     const status = aggregateState(vertex.stateCounts, vertex.parallelism)
     statusCounts[status]++
@@ -216,6 +217,6 @@ export function jobDetailsView(
     'status-counts': statusCounts,
     plan: jobPlanView(job, flinkVersion),
     'stream-graph': streamGraphView(job, flinkVersion),
-    'pending-operators': pendingOperators(flinkVersion),
+    'pending-operators': pendingOperators(job, shown, flinkVersion),
   }
 }

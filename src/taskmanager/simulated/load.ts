@@ -1,5 +1,6 @@
 import { duration } from '../../core/configuration.js'
 import { at, InvalidInputError } from '../../core/errors.js'
+import { operatorIdOfUid } from '../../graph/hashing.js'
 import { DAY_MS, type Rate, type RateStep } from './arrival-rate.js'
 import type { VertexShape } from './vertex-shape.js'
 
@@ -185,12 +186,13 @@ export function resolveLoad(
   return changes
 }
 
-/** By id, else by the vertex's name, else by the name or uid of one of its operators. */
+/** By id, else by the vertex's name, else by the name, uid or id of one of its operators. */
 function vertexFinder(shapes: readonly VertexShape[]): (name: string) => number {
   const tables = [
     ({ vertex }: VertexShape) => [vertex.id],
     ({ vertex }: VertexShape) => [vertex.name],
     ({ operators }: VertexShape) => operators.flatMap(({ node }) => [node.type, node.uid ?? []]),
+    ({ operators }: VertexShape) => operators.map(({ id }) => id),
   ].map((namesOf) => {
     const table = new Map<string, Set<number>>()
     shapes.forEach((shape, index) => {
@@ -206,7 +208,10 @@ function vertexFinder(shapes: readonly VertexShape[]): (name: string) => number 
       .join(', ') + (indexes.length > 20 ? ` and ${indexes.length - 20} more` : '')
   return (name) => {
     const key = /^[0-9a-f]{32}$/i.test(name) ? name.toLowerCase() : name
-    const found = [...(tables.find((table) => table.has(key))?.get(key) ?? [])]
+    const lookUp = (key: string): Set<number> | undefined =>
+      tables.find((table) => table.has(key))?.get(key)
+    // A 1.20 upload has only the hash of a uid.
+    const found = [...(lookUp(key) ?? lookUp(operatorIdOfUid(name)) ?? [])]
     if (found.length === 1) return at(found, 0)
     throw new InvalidInputError(
       found.length === 0

@@ -1,0 +1,73 @@
+import { FlinkError, stackTrace, throwable } from '../../core/errors.js'
+import { type JobId, type OperatorId, parseId } from '../../core/ids.js'
+import { JobNotFoundError } from '../../dispatcher/errors.js'
+import { JOB_INITIALIZING } from '../../dispatcher/operations.js'
+import { operatorIdOfUid } from '../../graph/hashing.js'
+import { operatorsOf } from '../../graph/job-graph.js'
+import { isSource, type PlanNode } from '../../graph/plan.js'
+import { serializeNoRowsYet } from '../../java/write-collect.js'
+import { isGloballyTerminal } from '../../scheduler/states.js'
+import { modelled, type RouteModule } from '../api.js'
+import type { RouteContext } from '../context.js'
+import { badParameterError, internalError, RestError } from '../errors.js'
+import { ErrorBody, Id, Type } from '../schema.js'
+import { shownVertices } from '../views/dynamic-vertices.js'
+
+const FLINK_EXCEPTION = 'org.apache.flink.util.FlinkException'
+const NOT_EXIST = 'org.apache.flink.runtime.scheduler.CoordinatorNotExistException'
+const NO_REQUEST = throwable(
+  'java.lang.NullPointerException',
+  'Cannot invoke "org.apache.flink.util.SerializedValue.deserializeValue(java.lang.ClassLoader)" because "serializedRequest" is null',
+)
+
+/** Undefined if the job has no such operator, or has not yet made its tasks. */
+function findOperator(context: RouteContext, jobId: JobId, id: OperatorId): PlanNode | undefined {
+  const job = context.dispatcher.findJob(jobId)
+  if (!job || isGloballyTerminal(job.status))
+    throw internalError(new JobNotFoundError(jobId).throwable)
+  if (job.status === 'INITIALIZING') throw new FlinkError(JOB_INITIALIZING)
+  const shown = shownVertices(job, context.flinkVersion).filter(({ subtasks }) => subtasks.length)
+  const ids = new Set(shown.map((vertex) => vertex.id))
+  const pair = job.jobGraph?.vertices
+    .flatMap((vertex) => (ids.has(vertex.id) ? operatorsOf(vertex) : []))
+    .find((operator) => operator.id === id)
+  return job.jobGraph?.plan.nodes.find((node) => node.id === pair?.nodeId)
+}
+
+export const coordinationRoute: RouteModule = (api, context) => {
+  const schema = {
+    operationId: 'sendCoordinationRequest',
+    summary: "Answers a Java client that fetches a job's rows. A simulated job has none.",
+    description: 'The operator is named by its uid, or as Flink 1.20 by its id.',
+    'x-flink': modelled('Serves `executeAndCollect` and SQL results, with no rows.'),
+    params: Type.Object({ jobid: Id, operatorid: Type.String() }),
+    body: Type.Object({ serializedCoordinationRequest: Type.Optional(Type.String()) }),
+    response: {
+      200: Type.Object({ serializedCoordinationResult: Type.String() }),
+      400: ErrorBody,
+      404: ErrorBody,
+      500: ErrorBody,
+    },
+  }
+  const config = { requestClass: 'ClientCoordinationRequestBody' }
+  api.post('/jobs/:jobid/coordinators/:operatorid', { schema, config }, ({ params, body }) => {
+    const { jobid, operatorid } = params
+    const byUid = context.flinkVersion !== '1.20'
+    const id = byUid ? operatorIdOfUid(operatorid) : parseId(operatorid)
+    if (!id)
+      throw badParameterError(
+        `Cannot resolve path parameter (operatorid) from value "${operatorid}".`,
+      )
+    const node = findOperator(context, jobid, id)
+    if (body.serializedCoordinationRequest === undefined) throw internalError(NO_REQUEST)
+    if (node?.collectAccumulator !== undefined)
+      return { serializedCoordinationResult: serializeNoRowsYet().toString('base64') }
+    const subject = `Coordinator of operator ${id}`
+    if (node && isSource(node) && !node.legacySource)
+      throw internalError(throwable(FLINK_EXCEPTION, `${subject} cannot handle client event`))
+    const absent = `${subject} does not exist or the job vertex this operator belongs to is not initialized.`
+    throw byUid
+      ? new RestError(404, stackTrace(throwable(NOT_EXIST, absent)))
+      : internalError(throwable(FLINK_EXCEPTION, absent))
+  })
+}
