@@ -1,7 +1,7 @@
 import type { JobId, JobVertexId } from '../core/ids.js'
 import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
 import type { Fault, FaultRule, Hold } from '../simulation/fault-rule.js'
-import type { JournalPage, JournalQuery } from '../simulation/journal.js'
+import type { FlagKind, JournalPage, JournalQuery } from '../simulation/journal.js'
 import type { ClusterClient } from './cluster-client.js'
 import { checkedId } from './ids.js'
 
@@ -118,6 +118,12 @@ export class SimulationClient {
       given.map(([key, value]): [string, string] => [key, String(value)]),
     )
     return this.#client.request('GET', `/sim/journal?${search}`)
+  }
+
+  /** Throws `RequestRefusedError`, which lists them, if the journal has raised flags of other kinds. */
+  async assertNoFlags({ allow = [] }: { allow?: readonly FlagKind[] } = {}): Promise<void> {
+    const search = new URLSearchParams({ allow: allow.join(',') })
+    await this.#client.request('GET', `/sim/journal/check?${search}`)
   }
 
   /** Makes the cluster as it was at its start. `scenario: false` leaves out its jobs and faults. */

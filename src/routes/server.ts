@@ -1,12 +1,19 @@
 import Fastify, { type FastifyRequest, type FastifyServerOptions } from 'fastify'
-import { InvalidInputError } from '../core/errors.js'
+import { InvalidInputError, throwable } from '../core/errors.js'
 import type { Api, RouteModule } from './api.js'
 import type { RouteContext } from './context.js'
 import { withoutFlinkUiPrefix } from './dashboard/flink-ui.js'
-import { badBodyError, errorHandler, unknownRouteError } from './errors.js'
+import {
+  badBodyError,
+  errorHandler,
+  internalError,
+  isFlinkRoute,
+  unknownRouteError,
+} from './errors.js'
 import { parseJson, stringifyJson } from './json.js'
 import { readForms } from './multipart.js'
 import { MAX_CONTENT_LENGTH } from './options.js'
+import { limitRequestHead, losesBody, MAX_HEAD_READ, refuseUnreadable } from './request-head.js'
 import { guardRequests } from './safety.js'
 import { SchemaViolation, validatorCompiler } from './validation.js'
 
@@ -30,6 +37,8 @@ export function normalizeUrl(url: string): string {
 const FILE_START = /^(504b0[35]|aced|1f8b|2d2d)/
 const NOT_IN_A_FORM = 'Send files as multipart/form-data, as "curl -F jarfile=@app.jar" does.'
 
+const NULL_BODY = throwable('java.lang.NullPointerException', '')
+
 const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+\s*(;|$)/
 
 /** Flink reads JSON whatever the content type says, on every method. */
@@ -45,13 +54,14 @@ function readBodiesAsJson(api: Api): void {
   api.addContentTypeParser('*', { parseAs: 'buffer' }, (request, bytes, done) => {
     let body: unknown
     try {
-      body = request.is404 ? undefined : parseJson(bytes as Buffer)
+      body = request.is404 || losesBody(request) ? undefined : parseJson(bytes as Buffer)
     } catch (error) {
       if (!(error instanceof InvalidInputError)) return done(error as Error)
       const isFile =
         request.routeOptions.config.acceptsFiles && FILE_START.test(bytes.toString('hex', 0, 4))
       return done(badBodyError(request, isFile ? NOT_IN_A_FORM : error.message))
     }
+    if (body === null && isFlinkRoute(request)) return done(internalError(NULL_BODY))
     done(null, body)
   })
 }
@@ -61,6 +71,8 @@ export function createApi(context: RouteContext): Api {
   const answerError = errorHandler(context.logger)
   const api: Api = Fastify({
     bodyLimit: Math.min(MAX_BODY_BYTES, MAX_CONTENT_LENGTH.get(context.configuration)),
+    clientErrorHandler: refuseUnreadable,
+    http: { maxHeaderSize: MAX_HEAD_READ },
     exposeHeadRoutes: false,
     forceCloseConnections: true,
     // It would set a timer for each route.
@@ -86,6 +98,7 @@ export function createApi(context: RouteContext): Api {
   api.setNotFoundHandler((request: FastifyRequest) => {
     throw unknownRouteError(request)
   })
+  limitRequestHead(api, context)
   guardRequests(api, context)
   return api
 }

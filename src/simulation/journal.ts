@@ -1,5 +1,6 @@
 import { isObject } from '../graph/fields.js'
 import type { Effect } from './fault-rule.js'
+import { JobHistory } from './job-history.js'
 import { Redactor } from './redact.js'
 
 /** Of a body or an answer, in characters of JSON. */
@@ -12,11 +13,19 @@ export const FLAG_KINDS = [
   'ignored-field',
   'cancel-after-failed-savepoint',
   'cancel-during-savepoint',
+  'oversized-request',
+  'second-copy-after-lost-reply',
+  'no-savepoint-after-stop',
+  'restore-from-older-savepoint',
+  'resume-after-drain',
+  'dispose-of-needed-savepoint',
 ] as const
+
+export type FlagKind = (typeof FLAG_KINDS)[number]
 
 /** Something that a hand-made mock would have let pass. */
 export interface JournalFlag {
-  readonly kind: (typeof FLAG_KINDS)[number]
+  readonly kind: FlagKind
   readonly message: string
 }
 
@@ -55,14 +64,14 @@ export interface JournalQuery {
 }
 
 /** An entry as it is kept. All work on it waits until somebody reads the journal. */
-export interface Exchange
-  extends Pick<JournalEntry, 'time' | 'method' | 'path' | 'files' | 'flags'> {
+export interface Exchange extends Pick<JournalEntry, 'time' | 'method' | 'path' | 'files'> {
   sequence: number
   /** Both as JSON. */
   readonly body: string | undefined
   response: string | undefined
   status: number | null
   fault: JournalEntry['fault']
+  flags: readonly JournalFlag[]
 }
 
 /** A job's code is left out: it may hold anything. */
@@ -135,8 +144,11 @@ class Ring {
 
 /** The latest requests to Flink's routes, with their answers. */
 export class Journal {
+  readonly history = new JobHistory()
   readonly #all: Ring
   readonly #flagged: Ring
+  /** Of every flag since the start, whether or not its entry is still kept. */
+  readonly #counts = new Map<FlagKind, number>()
   #lastSequence = 0
 
   constructor(size: number) {
@@ -147,12 +159,37 @@ export class Journal {
   add(exchange: Exchange): void {
     exchange.sequence = ++this.#lastSequence
     this.#all.add(exchange)
-    if (exchange.flags.length > 0) this.#flagged.add(exchange)
+  }
+
+  flag(exchange: Exchange, flags: readonly JournalFlag[]): void {
+    if (flags.length === 0) return
+    if (exchange.flags.length === 0) this.#flagged.add(exchange)
+    exchange.flags = [...exchange.flags, ...flags]
+    for (const { kind } of flags) this.#counts.set(kind, (this.#counts.get(kind) ?? 0) + 1)
+  }
+
+  /** A line for each flag that is not of an allowed kind. Empty only if there never was one. */
+  complaints(allowed: readonly string[], token: string): string[] {
+    const unlisted = new Map([...this.#counts].filter(([kind]) => !allowed.includes(kind)))
+    const lines: string[] = []
+    for (const { method, path, flags } of this.read({ flagged: true }, token).entries) {
+      for (const { kind, message } of flags) {
+        const count = unlisted.get(kind)
+        if (count === undefined) continue
+        unlisted.set(kind, count - 1)
+        lines.push(`${kind} at ${method} ${path.split('?', 1)[0]}: ${message}`)
+      }
+    }
+    for (const [kind, count] of unlisted)
+      if (count > 0) lines.push(`${kind}: ${count} in entries that the journal no longer has.`)
+    return lines
   }
 
   read({ after = 0, flagged = false, limit }: JournalQuery, token: string): JournalPage {
     const ring = flagged ? this.#flagged : this.#all
     const wanted = ring.oldestFirst().filter(({ sequence }) => sequence > after)
+    // Some requests are flagged only once they are answered.
+    wanted.sort((a, b) => a.sequence - b.sequence)
     const entries = wanted.slice(limit ? -limit : 0).map((exchange) => entryOf(exchange, token))
     return { entries, dropped: ring.dropped }
   }

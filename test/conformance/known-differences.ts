@@ -56,12 +56,6 @@ export const KNOWN_DIFFERENCES: readonly KnownDifference[] = [
     when: ({ flink }) => flink?.checkpoint_type === 'CHECKPOINT',
   },
   {
-    why: 'Flink answers the body `null` with a NullPointerException.',
-    step: /POST .*\/savepoints$/,
-    at: /^status/,
-    when: ({ step }) => step.request === 'null',
-  },
-  {
     why: 'Which of the tasks is first to fail is chance in Flink.',
     step: /^(not-enough-slots|taskmanager-killed).*exceptions/,
     at: /\.(taskName|task) value$/,

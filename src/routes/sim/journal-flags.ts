@@ -2,15 +2,21 @@ import type { FastifyRequest } from 'fastify'
 import { headline, rootCause } from '../../core/errors.js'
 import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import type { JournalFlag } from '../../simulation/journal.js'
+import type { Exchange, JournalFlag } from '../../simulation/journal.js'
 import { exactPath, routesOf } from '../../simulation/path-pattern.js'
 import type { RouteContext } from '../context.js'
 import { FLINK_ROUTES, ignoredFields } from '../flink/flink-routes.js'
 import { uploadedFiles } from '../multipart.js'
+import { MAX_HEADERS, MAX_REQUEST_LINE, oversizedPart } from '../request-head.js'
 
 const NO_FLAGS: readonly JournalFlag[] = []
 const MAX_FLAGS = 16
 const MAX_QUOTED_LENGTH = 300
+
+const OVERSIZED = {
+  line: `Flink answers a request line of more than ${MAX_REQUEST_LINE} bytes with 404. Send less at once, or in the body.`,
+  headers: `Flink drops the body of a request with more than ${MAX_HEADERS} bytes of headers, and answers nothing more on its connection.`,
+}
 
 /** Jobs whose latest request for a savepoint started none, with the status that it got, if any. */
 const refusedSavepoints = new WeakMap<AccessExecutionGraph, number | 'dropped'>()
@@ -72,6 +78,8 @@ export function flagsOf(
   context: RouteContext,
 ): readonly JournalFlag[] {
   const { method, url, body } = request
+  const oversized = oversizedPart(request)
+  if (oversized) return [{ kind: 'oversized-request', message: OVERSIZED[oversized] }]
   if (route === undefined) return unknownRoute(request, context.flinkVersion)
   const cancels =
     method === 'PATCH'
@@ -93,4 +101,19 @@ export function noteAnswer(
   const job = jobOf(request, context)
   if (job && (status === 'dropped' || status >= 400)) refusedSavepoints.set(job, status)
   else if (job) refusedSavepoints.delete(job)
+}
+
+/** For a request that has taken effect. `answered` says whether `payload` reaches the caller. */
+export function noteEffect(
+  request: FastifyRequest,
+  { answered }: { exchange: Exchange; payload: unknown; answered: boolean },
+  context: RouteContext,
+): void {
+  const { journal } = context
+  if (answered) {
+    // Who asks for a job by its id, and is answered, knows that it is there.
+    const job = jobOf(request, context)
+    const run = job && journal.history.runOf(job)
+    if (run) run.unconfirmed = false
+  }
 }

@@ -1,5 +1,6 @@
 import { FLAG_KINDS, type JournalPage } from '../../simulation/journal.js'
-import type { RouteModule } from '../api.js'
+import { type RouteModule, routes } from '../api.js'
+import { RestError } from '../errors.js'
 import { ErrorBody, named, nullable, oneOf, Type } from '../schema.js'
 
 const Entry = named(
@@ -25,7 +26,7 @@ const Page = Type.Unsafe<JournalPage>(
   }),
 )
 
-export const journalRoute: RouteModule = (api, context) => {
+const listRoute: RouteModule = (api, context) => {
   const schema = {
     operationId: 'getJournal',
     summary: "Lists the latest requests to Flink's routes with their answers, oldest first.",
@@ -42,3 +43,30 @@ export const journalRoute: RouteModule = (api, context) => {
   }
   api.get('/sim/journal', { schema }, ({ query }) => context.journal.read(query, context.token))
 }
+
+const checkRoute: RouteModule = (api, context) => {
+  const schema = {
+    operationId: 'checkJournal',
+    summary: 'Answers 409, with a line for each, if the journal has raised any flag.',
+    querystring: Type.Object(
+      { allow: Type.Optional(Type.String({ description: 'Kinds to let pass, with commas.' })) },
+      { additionalProperties: false },
+    ),
+    response: { 200: Type.Object({}), 400: ErrorBody, 409: ErrorBody },
+  }
+  api.get('/sim/journal/check', { schema }, ({ query }) => {
+    const allowed = query.allow?.match(/[^\s,]+/g) ?? []
+    const unknown = allowed.find((name) => !FLAG_KINDS.some((kind) => kind === name))
+    if (unknown)
+      throw new RestError(
+        400,
+        `Unknown flag ${unknown}. Expected one of: ${FLAG_KINDS.join(', ')}.`,
+      )
+    const complaints = context.journal.complaints(allowed, context.token)
+    if (complaints.length > 0)
+      throw new RestError(409, ['The journal has flags.', ...complaints].join('\n'))
+    return {}
+  })
+}
+
+export const journalRoute = routes(listRoute, checkRoute)

@@ -8,7 +8,7 @@ import type { RouteModule } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { isOfFlinkUi } from '../dashboard/flink-ui.js'
 import { uploadedFiles } from '../multipart.js'
-import { flagsOf, noteAnswer } from './journal-flags.js'
+import { flagsOf, noteAnswer, noteEffect } from './journal-flags.js'
 
 const REQUEST_EFFECTS: readonly Effect[] = ['status', 'delay', 'drop', 'lose-reply']
 const MAX_FILES_KEPT = 16
@@ -53,9 +53,10 @@ function begin(request: FastifyRequest, context: RouteContext): Passage | undefi
     status: null,
     response: undefined,
     fault: undefined,
-    flags: flagsOf(request, route, context),
+    flags: [],
   }
   context.journal.add(exchange)
+  context.journal.flag(exchange, flagsOf(request, route, context))
   request.passage = { exchange, rule: undefined, dropped: false, interrupt: undefined }
   return request.passage
 }
@@ -146,6 +147,10 @@ export const watchTraffic: RouteModule = (api, context) => {
     if (!passage) return done()
     const { exchange, rule, interrupt } = passage
     if (interrupt) context.inFlight.delete(interrupt)
+    if (reply.statusCode < 300) {
+      const answered = !request.raw.socket.destroyed && rule?.effect !== 'lose-reply'
+      noteEffect(request, { exchange, payload, answered }, context)
+    }
     if (passage.dropped) return done()
     exchange.status = reply.statusCode
     if (typeof payload === 'string' && payload.length <= MAX_KEPT_LENGTH)

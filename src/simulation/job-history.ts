@@ -1,0 +1,108 @@
+import type { CheckpointStats } from '../checkpoint/checkpoint-stats.js'
+import type { JobId } from '../core/ids.js'
+import { type JobGraph, operatorsOf } from '../graph/job-graph.js'
+import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
+import { isGloballyTerminal } from '../scheduler/states.js'
+
+const MAX_NAMES = 1000
+const MAX_RUNS_OF_A_NAME = 100
+const MAX_SNAPSHOTS = 10_000
+const DEFAULT_NAME = /^Flink (Streaming|Batch) Job$/
+
+/** One submission of a job. */
+export interface JobRun {
+  readonly jobId: JobId
+  /** Set for a job with Flink's default name, which says nothing of what job it is. */
+  readonly operators: ReadonlySet<string> | undefined
+  /** Whether it got past its initialization. */
+  started: boolean
+  ended: boolean
+  latestSavepoint?: KnownSnapshot
+  /** The savepoint that it was stopped with, or cancelled after. */
+  stoppedWith?: KnownSnapshot
+  /** The request that submitted it, by its sequence in the journal. */
+  request?: number
+  /** Its submitter got no answer, and has not been told of the job since. */
+  unconfirmed?: boolean
+}
+
+export interface KnownSnapshot {
+  readonly path: string
+  /** Rises with each snapshot that is taken here, or brought from elsewhere. */
+  readonly order: number
+  /** Undefined if it came from elsewhere. */
+  readonly takenBy: JobRun | undefined
+}
+
+/** `s3a://` and `s3://` are two drivers for one store, as are the secure and plain Azure schemes. */
+export const placeOf = (externalPath: string): string =>
+  externalPath.replace(/^(s3)[anp]:|^(abfs|wasb)s:/, '$1$2:')
+
+function operatorKeys({ vertices, plan }: JobGraph): Set<string> {
+  const names = new Map(plan.nodes.map(({ id, type }) => [id, type]))
+  return new Set(vertices.flatMap(operatorsOf).map(({ id, nodeId }) => id + names.get(nodeId)))
+}
+
+function keepLatest<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, size: number): void {
+  map.delete(key)
+  map.set(key, value)
+  if (map.size > size) map.delete(map.keys().next().value as Key)
+}
+
+/** What a deployer should remember of its jobs. It outlasts their expiry and the JobManager. */
+export class JobHistory {
+  readonly #runsByName = new Map<string, JobRun[]>()
+  readonly #snapshots = new Map<string, KnownSnapshot>()
+  #lastOrder = 0
+
+  /** To be called when a job's status has changed, and when it has completed a savepoint. */
+  observe(job: AccessExecutionGraph): void {
+    const { status } = job
+    const known = this.runOf(job)
+    const run = !known || (known.ended && status === 'INITIALIZING') ? this.#addRun(job) : known
+    run.started ||= status === 'RUNNING'
+    run.ended = isGloballyTerminal(status)
+    if (!run.started) return
+    const { latestCompleted, latestSavepoint } = job.checkpointStats ?? {}
+    const remember = (stats: CheckpointStats | undefined): KnownSnapshot | undefined =>
+      stats?.externalPath && !stats.discarded ? this.snapshotAt(stats.externalPath, run) : undefined
+    // In the order of their ids, since either may be new.
+    const savepointIsLast = (latestSavepoint?.id ?? 0) > (latestCompleted?.id ?? 0)
+    if (savepointIsLast) remember(latestCompleted)
+    run.latestSavepoint = remember(latestSavepoint) ?? run.latestSavepoint
+    remember(latestCompleted)
+    if (latestSavepoint?.type.kind !== 'savepoint') return
+    const action = latestSavepoint.type.postCheckpointAction
+    const stops =
+      action === 'NONE' ? status === 'CANCELED' && savepointIsLast : action === 'SUSPEND'
+    run.stoppedWith = stops ? run.latestSavepoint : undefined
+  }
+
+  runOf({ name, jobId }: AccessExecutionGraph): JobRun | undefined {
+    return this.#runsByName.get(name)?.findLast((run) => run.jobId === jobId)
+  }
+
+  /** The other runs of the same job, oldest first: those of its name. */
+  otherRunsOf(job: AccessExecutionGraph): JobRun[] {
+    const own = this.runOf(job)
+    const isAlike = ({ operators }: JobRun): boolean =>
+      !operators || [...operators].some((key) => own?.operators?.has(key))
+    return (this.#runsByName.get(job.name) ?? []).filter((run) => run !== own && isAlike(run))
+  }
+
+  /** One that is not known yet counts as the latest. */
+  snapshotAt(path: string, takenBy?: JobRun): KnownSnapshot {
+    const place = placeOf(path)
+    const snapshot = this.#snapshots.get(place) ?? { path, order: ++this.#lastOrder, takenBy }
+    keepLatest(this.#snapshots, place, snapshot, MAX_SNAPSHOTS)
+    return snapshot
+  }
+
+  #addRun({ name, jobId, jobGraph }: AccessExecutionGraph): JobRun {
+    const operators = jobGraph && DEFAULT_NAME.test(name) ? operatorKeys(jobGraph) : undefined
+    const run: JobRun = { jobId, operators, started: false, ended: false }
+    const earlier = this.#runsByName.get(name)?.slice(1 - MAX_RUNS_OF_A_NAME) ?? []
+    keepLatest(this.#runsByName, name, [...earlier, run], MAX_NAMES)
+    return run
+  }
+}
