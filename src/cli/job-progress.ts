@@ -4,13 +4,14 @@ import { pause } from '../client/waiting.js'
 import { rootCause } from '../core/errors.js'
 import { userFrames } from '../core/user-frames.js'
 import { isGloballyTerminal } from '../scheduler/states.js'
+import { LATE_RECORDS } from '../streaming/job-client.js'
 import { type JobReport, jobReport } from './job-report.js'
 import { count, formatDuration } from './table.js'
 import { oneLine, printError } from './terminal.js'
 
 const LOOK_INTERVAL_MS = 500
 /** A job that checkpoints every second would otherwise fill a log. */
-const CHECKPOINT_NEWS_INTERVAL_MS = 10_000
+const NEWS_INTERVAL_MS = 10_000
 const ERASE_LINE = '\r\x1b[K'
 
 /** Tells on stderr what happens to the job, until `signal` aborts. It never rejects. */
@@ -18,6 +19,7 @@ export async function showProgress(job: JobHandle, signal: AbortSignal): Promise
   const line = process.stderr.isTTY && process.env.TERM !== 'dumb' ? new LiveLine() : undefined
   let before: JobReport | undefined
   let checkpointToldAt = Number.NEGATIVE_INFINITY
+  let late = { news: '', toldAt: Number.NEGATIVE_INFINITY }
   for (let delayMs = LOOK_INTERVAL_MS; !signal.aborted; ) {
     try {
       await pause(delayMs, signal)
@@ -28,18 +30,35 @@ export async function showProgress(job: JobHandle, signal: AbortSignal): Promise
       if (isGloballyTerminal(report.status)) break
       for (const text of news(before, report)) printError(oneLine(text))
       const latest = report.checkpoints?.latest?.id
-      const due = askedAt - checkpointToldAt >= CHECKPOINT_NEWS_INTERVAL_MS
+      const due = askedAt - checkpointToldAt >= NEWS_INTERVAL_MS
       if (!line && due && latest !== undefined && latest !== before?.checkpoints?.latest?.id) {
         printError(`Completed checkpoint ${latest}.`)
         checkpointToldAt = askedAt
       }
       line?.show(summary(report))
       before = report
+      if (askedAt - late.toldAt < NEWS_INTERVAL_MS) continue
+      const dropped = await lateRecordsNews(job, signal)
+      if (dropped === undefined || dropped === late.news) continue
+      printError(dropped)
+      late = { news: dropped, toldAt: askedAt }
     } catch {
       // Whoever waits for the job's result reports a cluster that is gone.
     }
   }
   line?.remove()
+}
+
+/** Undefined if no window has dropped a record. */
+export async function lateRecordsNews(
+  job: JobHandle,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  type Answer = { 'user-task-accumulators': { name: string; value: string }[] }
+  const path = `/jobs/${job.jobId}/accumulators`
+  const answer = await job.client.request<Answer>('GET', path, { signal })
+  const late = answer['user-task-accumulators'].find(({ name }) => name === LATE_RECORDS)
+  return late && oneLine(`Windows have dropped late records. ${LATE_RECORDS}: ${late.value}`)
 }
 
 function news(before: JobReport | undefined, now: JobReport): string[] {

@@ -17,7 +17,7 @@ import {
   withoutClientOptions,
 } from './cluster-flags.js'
 import { CommandError } from './errors.js'
-import { showProgress } from './job-progress.js'
+import { lateRecordsNews, showProgress } from './job-progress.js'
 import { exitCodeOf, onInterrupt } from './signals.js'
 import { oneLine, print, printError, printJson } from './terminal.js'
 
@@ -139,6 +139,8 @@ async function cancelled(
     if (error.httpStatus !== 409) throw error
   })
   const status = await job.wait()
+  const dropped = await lateRecordsNews(job).catch(() => undefined)
+  if (dropped) printError(dropped)
   if (json) printJson({ status, jobId: job.jobId })
   return new CommandError(`Interrupted. Job ${job.jobId} is ${status}.`, exitCodeOf(signal))
 }

@@ -8,7 +8,7 @@ import { watchTraffic } from './sim/traffic.js'
 
 /** What a client asks that submits a job and follows it to its end. */
 const FOLLOWING =
-  /^(POST \/jobs|GET \/jobs\/[0-9a-f]{32}(\/(status|execution-result|checkpoints|exceptions))?)$/
+  /^(POST \/jobs|GET \/jobs\/[0-9a-f]{32}(\/(status|execution-result|checkpoints|exceptions|accumulators))?)$/
 
 /**
  * The routes of a server that may never be asked anything else, since declaring them all takes

@@ -9,6 +9,8 @@ export interface NodeLayout {
   readonly operatorId: OperatorId
   readonly operator: OperatorDescriptor
   readonly vertexIndex: number
+  /** Whether every source that feeds it is bounded. */
+  bounded: boolean
   readonly inputs: EdgeLayout[]
   readonly outputs: EdgeLayout[]
 }
@@ -36,7 +38,7 @@ export function layOut(jobGraph: JobGraph, program: JobProgram): JobLayout {
       const plan = planNodes.get(nodeId)
       const operator = program.nodes[nodeId]?.operator
       if (!plan || !operator) throw new Error(`The job's code has no operator for node ${nodeId}.`)
-      return { plan, operatorId: id, operator, vertexIndex, inputs: [], outputs: [] }
+      return { plan, operatorId: id, operator, vertexIndex, bounded: true, inputs: [], outputs: [] }
     }),
   )
   const nodes = new Map(chains.flat().map((node) => [node.plan.id, node]))
@@ -57,7 +59,21 @@ export function layOut(jobGraph: JobGraph, program: JobProgram): JobLayout {
       to.inputs.push(edge)
     }
   }
+  markUnbounded([...nodes.values()])
   return chains
+}
+
+function markUnbounded(nodes: readonly NodeLayout[]): void {
+  const found = new Set(
+    nodes.filter(({ operator }) => operator.kind === 'source' && !operator.source.bounded),
+  )
+  for (const node of found) {
+    const { iteration, coLocationGroup } = node.plan
+    node.bounded = false
+    for (const { to } of node.outputs) found.add(to)
+    if (iteration !== 'tail') continue
+    for (const other of nodes) if (other.plan.coLocationGroup === coLocationGroup) found.add(other)
+  }
 }
 
 function exchangeOf({ vertices }: JobGraph, from: number, to: number): EdgeLayout['exchange'] {

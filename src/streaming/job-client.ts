@@ -7,6 +7,9 @@ export interface JobSubmission {
   readonly program: JobProgram
 }
 
+/** The accumulator of the records that windows have dropped. It exists once one has been. */
+export const LATE_RECORDS = 'numLateRecordsDropped'
+
 export interface JobExecutionResult {
   readonly jobId: JobId
   readonly netRuntimeMs: number

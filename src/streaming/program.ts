@@ -74,6 +74,8 @@ export interface WindowDescriptor {
   /** Is given all the records of a window. */
   readonly process?: ProcessElement<unknown, unknown, WindowContext<unknown>>
   readonly allowedLatenessMs: number
+  /** `allowedLateness` was called, if only with 0. */
+  readonly dropsLateData?: boolean
   readonly lateDataTag?: string
 }
 

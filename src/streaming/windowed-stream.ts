@@ -39,7 +39,7 @@ const FUNCTION_NAMES: Readonly<Record<WindowContents['kind'], string>> = {
 
 export class WindowedStream<T, K> {
   readonly #windowing: Windowing
-  #allowedLatenessMs = 0
+  #allowedLatenessMs: number | undefined
   #lateDataTag: string | undefined
 
   constructor(windowing: Windowing) {
@@ -51,13 +51,16 @@ export class WindowedStream<T, K> {
     this.#windowing = windowing
   }
 
-  /** Keeps a window this long past its end, and fires it again for each record that still comes. */
+  /**
+   * Keeps a window this long past its end, and fires it again for each record that still comes.
+   * Later ones are dropped and counted, on bounded input too.
+   */
   allowedLateness(latenessMs: number): this {
     this.#allowedLatenessMs = wholeNumber('The allowed lateness in milliseconds', latenessMs, 0)
     return this
   }
 
-  /** Records too late for all their windows go to this side output. Otherwise they are dropped. */
+  /** Records too late for all their windows go to this side output. */
   sideOutputLateData(tag: TagFor<T>): this {
     this.#lateDataTag = someText("The output tag's id", tag?.id)
     return this
@@ -120,7 +123,8 @@ export class WindowedStream<T, K> {
       assigner,
       contents,
       ...output,
-      allowedLatenessMs: this.#allowedLatenessMs,
+      allowedLatenessMs: this.#allowedLatenessMs ?? 0,
+      ...(this.#allowedLatenessMs !== undefined && { dropsLateData: true }),
       ...(this.#lateDataTag !== undefined && { lateDataTag: this.#lateDataTag }),
     }
     const description = `Window(${parts.join(', ')})`

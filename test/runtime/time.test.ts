@@ -66,6 +66,11 @@ t.test('a record is in each sliding window that is still open', async (t) => {
   })
 })
 
+t.test('a late record fires its sliding windows from the latest to the earliest', async (t) => {
+  const { fired } = await windowsOf([30, 12], SlidingEventTimeWindows.of(15, 5), { latenessMs: 99 })
+  t.strictSame(fired.slice(0, 3), ['10..25: 12', '5..20: 12', '0..15: 12'])
+})
+
 t.test('a record between two sessions joins them', async (t) => {
   const options = { maxOutOfOrdernessMs: 15 }
   t.strictSame(

@@ -1,4 +1,5 @@
 import type { Element, Subpartition } from './elements.js'
+import type { TimeOutput } from './watermark-valve.js'
 
 /** The consumer's side of all its channels. */
 export interface ChannelReader {
@@ -12,10 +13,10 @@ export interface ChannelReader {
 export class Channel implements Subpartition {
   readonly input: number
   readonly producerVertex: number
+  /** Takes its watermarks and idleness. */
+  readonly time: TimeOutput
   /** Called when a full channel has room again. */
   onRoom: (() => void) | undefined
-  watermark = Number.NEGATIVE_INFINITY
-  idle = false
   ended = false
   closed = false
   /** The checkpoint whose barrier has come. Nothing behind it is read until that is aligned. */
@@ -27,7 +28,12 @@ export class Channel implements Subpartition {
   #bytes = 0
   #full = false
 
-  constructor(reader: ChannelReader, origin: { input: number; producerVertex: number }) {
+  constructor(
+    reader: ChannelReader,
+    origin: { input: number; producerVertex: number },
+    time: TimeOutput,
+  ) {
+    this.time = time
     this.#reader = reader
     this.input = origin.input
     this.producerVertex = origin.producerVertex

@@ -2,7 +2,8 @@ import { decodeValue } from '../../streaming/data/decoder.js'
 import type { Operator } from '../operators/operator.js'
 import type { Feed, FeedHost } from '../tasks/feed.js'
 import { Channel, type ChannelReader } from './channel.js'
-import { type Batch, type Columns, IDLENESS, type StoredBatch, WATERMARK } from './elements.js'
+import { type Batch, type Columns, type StoredBatch, WATERMARK } from './elements.js'
+import { InputTime } from './input-time.js'
 
 /** For all the channels of a task together. */
 const QUEUED_BYTES = 4 * 2 ** 20
@@ -32,19 +33,23 @@ export class InputGate implements Feed, ChannelReader {
   readonly #blocked = new Set<Channel>()
   readonly #fromLoops: Channel[] = []
   #current: Reading | undefined
-  /** The active channel with the lowest watermark. No other one's can move the task's. */
-  #slowest: Channel | undefined
+  readonly #time = new InputTime({
+    watermark: (watermark) => {
+      this.watermark = watermark
+      this.#head?.watermark(watermark)
+    },
+    setIdle: (idle) => this.#head?.setIdle(idle),
+  })
   #head: Operator | undefined
   #ended = 0
   #closed = 0
-  #idle = false
 
   constructor(host: FeedHost) {
     this.#host = host
   }
 
   addChannel(origin: { input: number; producerVertex: number; fromLoop: boolean }): Channel {
-    const channel = new Channel(this, origin)
+    const channel = new Channel(this, origin, this.#time.addChannel(origin.input))
     this.channels.push(channel)
     if (origin.fromLoop) this.#fromLoops.push(channel)
     return channel
@@ -132,8 +137,10 @@ export class InputGate implements Feed, ChannelReader {
     }
     for (let index = from; index < to; index++) {
       const value = values[index]
-      if (typeof value === 'symbol') this.#mark(channel, value, timestamps[index] as number)
-      else {
+      if (typeof value === 'symbol') {
+        if (value === WATERMARK) channel.time.watermark(timestamps[index] as number)
+        else channel.time.setIdle(timestamps[index] === 1)
+      } else {
         this.readRecords++
         head?.record(value, timestamps[index], keys?.[index], input)
       }
@@ -162,35 +169,5 @@ export class InputGate implements Feed, ChannelReader {
         this.alignmentStart ??= performance.now()
       }
     }
-  }
-
-  #mark(channel: Channel, marker: symbol, value: number): void {
-    if (marker === WATERMARK) channel.watermark = value
-    if (marker === IDLENESS) channel.idle = value === 1
-    if (marker === IDLENESS || channel === (this.#slowest ?? channel)) this.#combine()
-  }
-
-  /** The lowest of the active channels; if all that have not ended are idle, their highest. */
-  #combine(): void {
-    let lowest = Number.POSITIVE_INFINITY
-    let highestIdle: number | undefined
-    this.#slowest = undefined
-    for (const channel of this.channels) {
-      const { watermark, idle } = channel
-      if (watermark === Number.POSITIVE_INFINITY) continue
-      if (idle) highestIdle = Math.max(highestIdle ?? watermark, watermark)
-      else if (watermark <= lowest) {
-        lowest = watermark
-        this.#slowest = channel
-      }
-    }
-    const idleAt = this.#slowest ? undefined : highestIdle
-    if ((idleAt ?? lowest) > this.watermark) {
-      this.watermark = idleAt ?? lowest
-      this.#head?.watermark(this.watermark)
-    }
-    if (this.#idle === (idleAt !== undefined)) return
-    this.#idle = !this.#idle
-    this.#head?.setIdle(this.#idle)
   }
 }

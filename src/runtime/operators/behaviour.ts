@@ -18,6 +18,8 @@ export interface Behaviour {
   open?(): unknown
   /** Event time has advanced. Returns whether it fired a timer, and is called until it has not. */
   fireDue?(watermark: number): boolean
+  /** Until the input has ended: how far event time may advance at this watermark. */
+  holdBack?(watermark: number): number
   /** The time of day at which to call `onTime`. */
   dueAt?(): number
   onTime?(now: number): void

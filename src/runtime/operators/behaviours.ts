@@ -24,7 +24,7 @@ export function createBehaviour(operator: Operator, node: NodeLayout): Behaviour
     case 'watermarks':
       return stamping(operator, described.strategy)
     case 'window':
-      return windowing(operator, described)
+      return windowing(operator, described, node.bounded)
     case 'writer':
       return writing(operator, described.sink)
     case 'committer':

@@ -56,6 +56,8 @@ export class Operator implements Output {
   timestamp: number | undefined = undefined
   key: KeyId | undefined = undefined
   currentWatermark: number
+  /** Its task has had all its input. */
+  inputEnded = false
   #behaviour: Behaviour = { process: (record) => this.pass(record) }
   #process = this.#behaviour.process
   /** A loop that has given way. Until it ends, input waits in the backlog. */
@@ -104,7 +106,7 @@ export class Operator implements Output {
   }
 
   setIdle(idle: boolean): void {
-    if (this.#behaviour.ownWatermarks) return
+    if (this.#behaviour.ownWatermarks || this.#behaviour.holdBack) return
     if (this.#queues) this.#queue(() => this.outputs.setIdle(idle))
     else this.outputs.setIdle(idle)
   }
@@ -182,13 +184,19 @@ export class Operator implements Output {
     }
   }
 
-  #advance(watermark: number): void {
-    const { fireDue, finish, ownWatermarks } = this.#behaviour
+  #advance(given: number): void {
+    const { fireDue, holdBack, ownWatermarks } = this.#behaviour
+    const watermark = holdBack && !this.inputEnded ? holdBack(given) : given
     this.currentWatermark = Math.max(this.currentWatermark, watermark)
-    // The end of time waits for `finish`, or what that emits would be late.
-    const forwards = watermark === Number.POSITIVE_INFINITY ? !finish : !ownWatermarks
+    const forwards = watermark === Number.POSITIVE_INFINITY ? !this.#emitsLater() : !ownWatermarks
     if (fireDue) this.#fireThenForward(fireDue, forwards)
     else if (forwards) this.outputs.watermark(this.currentWatermark)
+  }
+
+  /** The end of time waits for `finish` and the last timers, or what they emit would be late. */
+  #emitsLater(): boolean {
+    const { finish, dueAt } = this.#behaviour
+    return finish !== undefined || (!this.inputEnded && Number.isFinite(dueAt?.()))
   }
 
   #fireThenForward(fireDue: (watermark: number) => boolean, forwards: boolean): void {

@@ -5,38 +5,81 @@ export interface Pane {
   value: unknown
 }
 
-/** A key's open windows, in order of their ends, which all differ. It is stored as it is. */
-export interface Panes {
-  /** Those before it have expired. Removing each at once would move all the others. */
-  first: number
-  list: Pane[]
+/** One key's panes, as snapshots hold them. Those before `first` have expired. */
+export interface StoredPanes {
+  readonly first: number
+  readonly list: readonly Pane[]
 }
 
-/** The index of the first pane that ends at `end` or later. */
-export function search({ first, list }: Panes, end: number): number {
-  let low = first
-  for (let high = list.length; low < high; ) {
+/** A change moves at most this many panes, wherever in time it falls. */
+const CHUNK = 512
+
+/** The index of the first item that ends at `end` or later. */
+function search<T>(items: readonly T[], end: number, endOf: (item: T) => number): number {
+  let low = 0
+  for (let high = items.length; low < high; ) {
     const middle = (low + high) >>> 1
-    if ((list[middle] as Pane).end < end) low = middle + 1
+    if (endOf(items[middle] as T) < end) low = middle + 1
     else high = middle
   }
   return low
 }
 
-export function paneEndingAt(panes: Panes, end: number): Pane | undefined {
-  const pane = panes.list[search(panes, end)]
-  return pane?.end === end ? pane : undefined
-}
+const endOfPane = (pane: Pane): number => pane.end
+const endOfChunk = (chunk: Pane[]): number => (chunk.at(-1) as Pane).end
 
-/** Drops the panes that end by `end`, and returns whether any are left. */
-export function expire(panes: Panes, end: number): boolean {
-  const { list } = panes
-  for (let pane = list[panes.first]; pane && pane.end <= end; pane = list[++panes.first]) {
-    pane.value = undefined
+/** A key's open windows, in order of their ends, which all differ. */
+export class Panes {
+  /** None is empty. */
+  #chunks: Pane[][] = []
+
+  static restore({ first, list }: StoredPanes): Panes {
+    const panes = new Panes()
+    for (const pane of list.slice(first)) panes.add(pane)
+    return panes
   }
-  if (2 * panes.first >= list.length) {
-    list.splice(0, panes.first)
-    panes.first = 0
+
+  get empty(): boolean {
+    return this.#chunks.length === 0
   }
-  return list.length > 0
+
+  stored(): StoredPanes {
+    return { first: 0, list: this.#chunks.flat() }
+  }
+
+  /** The first that ends at `end` or later. */
+  from(end: number): Pane | undefined {
+    const chunk = this.#chunks[search(this.#chunks, end, endOfChunk)]
+    return chunk?.[search(chunk, end, endOfPane)]
+  }
+
+  endingAt(end: number): Pane | undefined {
+    const pane = this.from(end)
+    return pane?.end === end ? pane : undefined
+  }
+
+  add(pane: Pane): void {
+    const chunks = this.#chunks
+    const index = Math.min(search(chunks, pane.end, endOfChunk), chunks.length - 1)
+    const chunk = chunks[index]
+    if (!chunk) this.#chunks = [[pane]]
+    else {
+      chunk.splice(search(chunk, pane.end, endOfPane), 0, pane)
+      if (chunk.length > CHUNK) chunks.splice(index + 1, 0, chunk.splice(CHUNK / 2))
+    }
+  }
+
+  remove({ end }: Pane): void {
+    const index = search(this.#chunks, end, endOfChunk)
+    const chunk = this.#chunks[index] as Pane[]
+    if (chunk.length === 1) this.#chunks.splice(index, 1)
+    else chunk.splice(search(chunk, end, endOfPane), 1)
+  }
+
+  /** Drops the panes that end by `end`. */
+  expire(end: number): void {
+    for (let pane = this.#chunks[0]?.[0]; pane && pane.end <= end; pane = this.#chunks[0]?.[0]) {
+      this.remove(pane)
+    }
+  }
 }

@@ -19,22 +19,27 @@ export class TimerService {
   }
 
   behaviour(onTimer: OnTimer): Pick<Behaviour, 'fireDue' | 'dueAt' | 'onTime'> {
-    if (this.#operator.task.batch) return { fireDue: this.#firingAtTheEnd(onTimer) }
+    const fireDue = (watermark: number): boolean =>
+      this.#operator.inputEnded
+        ? this.#fireAtTheEnd(onTimer)
+        : this.#fire('EVENT_TIME', watermark, onTimer)
+    if (this.#operator.task.batch) return { fireDue }
     return {
-      fireDue: (watermark) => this.#fire('EVENT_TIME', watermark, onTimer),
+      fireDue,
       // As in Flink, a timer fires once its millisecond has passed.
       dueAt: () => this.queues.PROCESSING_TIME.nextTime + 1,
       onTime: (now) => this.#operator.repeat(() => this.#fire('PROCESSING_TIME', now - 1, onTimer)),
     }
   }
 
-  /** In BATCH all timers fire at the end of the input, and no more are set in processing time. */
-  #firingAtTheEnd(onTimer: OnTimer): () => boolean {
-    return () => {
-      const end = Number.POSITIVE_INFINITY
-      this.queues.PROCESSING_TIME.sealed = true
-      return this.#fire('EVENT_TIME', end, onTimer) || this.#fire('PROCESSING_TIME', end, onTimer)
-    }
+  /**
+   * Processing-time timers fire too, since what waits for them would be lost. No more of those are
+   * set, or one that always sets another would never end.
+   */
+  #fireAtTheEnd(onTimer: OnTimer): boolean {
+    const end = Number.POSITIVE_INFINITY
+    this.queues.PROCESSING_TIME.sealed = true
+    return this.#fire('EVENT_TIME', end, onTimer) || this.#fire('PROCESSING_TIME', end, onTimer)
   }
 
   #fire(domain: TimeDomain, now: number, onTimer: OnTimer): boolean {

@@ -32,7 +32,10 @@ export function contentsOf(operator: Operator, contents: WindowContents): Conten
         return state.admit(WINDOW_STATE, returned(operator, aggregate.add(record, empty), empty))
       },
       add,
-      merge: (earlier, later) => admit(aggregate.merge?.(earlier, later), earlier),
+      merge(earlier, later) {
+        const merged = aggregate.merge?.(earlier, later)
+        return admit(merged, merged === later ? later : earlier)
+      },
       result: (value) => aggregate.getResult(state.admit(WINDOW_STATE, value)),
     }
   }
@@ -55,6 +58,11 @@ const LIST: Contents = {
     ;(records as unknown[]).push(record)
     return records
   },
-  merge: (earlier, later) => (earlier as unknown[]).concat(later as unknown[]),
+  /** The longer list takes in the shorter, or a session that keeps growing would be quadratic. */
+  merge(...lists) {
+    const [longer = [], shorter = []] = (lists as unknown[][]).sort((a, b) => b.length - a.length)
+    for (const record of shorter) longer.push(record)
+    return longer
+  },
   result: (records) => (records as unknown[]).map(copyRecord),
 }

@@ -1,22 +1,34 @@
 import { copyRecord } from '../../streaming/data/copy.js'
 import type { Collector } from '../../streaming/functions.js'
+import { LATE_RECORDS } from '../../streaming/job-client.js'
 import type { WindowAssigner, WindowDescriptor } from '../../streaming/program.js'
 import type { KeyId } from '../state/keys.js'
 import type { TimerQueue } from '../state/timers.js'
 import type { Behaviour } from './behaviour.js'
 import { createCollector, createContext, emitAll, type FunctionContext, misuse } from './context.js'
+import { HeldTime } from './held-time.js'
 import type { Operator } from './operator.js'
-import { expire, type Pane, type Panes, paneEndingAt, search } from './panes.js'
+import { type Pane, Panes, type StoredPanes } from './panes.js'
 import { TimerService } from './timer-service.js'
 import { type Contents, contentsOf, WINDOW_STATE } from './window-contents.js'
 
-export function windowing(operator: Operator, descriptor: WindowDescriptor): Behaviour {
+export function windowing(
+  operator: Operator,
+  descriptor: WindowDescriptor,
+  bounded: boolean,
+): Behaviour {
+  const { assigner, allowedLatenessMs, dropsLateData, lateDataTag } = descriptor
+  const told = dropsLateData || allowedLatenessMs > 0 || lateDataTag !== undefined
+  const held =
+    bounded && !told && assigner.time === 'EVENT_TIME' ? new HeldTime(operator) : undefined
   const timers = new TimerService(operator)
-  const windows = new Windows(operator, descriptor, timers.queues[descriptor.assigner.time])
+  const windows = new Windows(operator, descriptor, timers.queues[assigner.time], held)
+  operator.task.lateRecords = 0
   return {
     process: (record) => windows.add(record),
     ...timers.behaviour((time) => windows.onTimer(time)),
-    snapshot: () => windows.checkState(),
+    ...(held && { holdBack: (watermark) => held.holdBack(watermark) }),
+    snapshot: () => windows.store(),
   }
 }
 
@@ -29,20 +41,31 @@ class Windows {
   readonly #descriptor: WindowDescriptor
   readonly #timers: TimerQueue
   readonly #contents: Contents
-  readonly #byKey: Map<KeyId, Panes>
+  readonly #held: HeldTime | undefined
+  readonly #byKey = new Map<KeyId, Panes>()
+  /** The state, which is filled for each snapshot. */
+  readonly #stored: Map<KeyId, StoredPanes>
   readonly #context: FunctionContext
   readonly #out: Collector<unknown>
   readonly #eventTime: boolean
   readonly #latenessMs: number
 
-  constructor(operator: Operator, descriptor: WindowDescriptor, timers: TimerQueue) {
+  constructor(
+    operator: Operator,
+    descriptor: WindowDescriptor,
+    timers: TimerQueue,
+    held: HeldTime | undefined,
+  ) {
     const { assigner, contents } = descriptor
     this.#operator = operator
     this.#descriptor = descriptor
     this.#timers = timers
+    this.#held = held
     this.#contents = contentsOf(operator, contents)
     const type = { list: 'LIST', aggregate: 'AGGREGATING' }[contents.kind as string] ?? 'REDUCING'
-    this.#byKey = operator.state.table(WINDOW_STATE, type)
+    this.#stored = operator.state.table(WINDOW_STATE, type)
+    for (const [key, panes] of this.#stored) this.#byKey.set(key, Panes.restore(panes))
+    this.#stored.clear()
     this.#context = createContext(operator)
     this.#out = createCollector(operator)
     this.#eventTime = assigner.time === 'EVENT_TIME'
@@ -51,7 +74,7 @@ class Windows {
 
   add(record: unknown): void {
     const operator = this.#operator
-    const { assigner, lateDataTag } = this.#descriptor
+    const { assigner } = this.#descriptor
     const time = this.#eventTime ? operator.timestamp : Date.now()
     if (time === undefined) {
       throw misuse(
@@ -60,29 +83,33 @@ class Windows {
       )
     }
     const known = this.#byKey.get(this.#key)
-    const panes = known ?? { first: 0, list: [] }
+    const panes = known ?? new Panes()
     const taken =
       assigner.kind === 'session'
         ? this.#addToSession(panes, record, time, time + assigner.gapMs)
         : this.#addToAligned(panes, record, time, assigner)
     if (taken && !known) this.#byKey.set(this.#key, panes)
-    if (!taken && lateDataTag !== undefined && this.#isGone(time + 1)) {
-      operator.emitTo(lateDataTag, record)
-    }
+    if (!taken && this.#isGone(time + 1)) this.#turnAway(record)
+    if (this.#descriptor.contents.kind === 'list') this.#held?.countEntry()
   }
 
   onTimer(time: number): void {
     const panes = this.#byKey.get(this.#key)
     if (!panes) return
-    const ending = paneEndingAt(panes, time + 1)
+    const ending = panes.endingAt(time + 1)
     if (ending) this.#fire(ending)
-    if (!expire(panes, time + 1 - this.#latenessMs)) this.#byKey.delete(this.#key)
+    panes.expire(time + 1 - this.#latenessMs)
+    if (panes.empty) this.#byKey.delete(this.#key)
   }
 
-  checkState(): void {
-    if (!this.#contents.unchecked) return
-    for (const { list } of this.#byKey.values()) {
-      for (const pane of list) pane.value = this.#operator.state.admit(WINDOW_STATE, pane.value)
+  store(): void {
+    const { state } = this.#operator
+    this.#stored.clear()
+    for (const [key, panes] of this.#byKey) {
+      const stored = panes.stored()
+      this.#stored.set(key, stored)
+      if (!this.#contents.unchecked) continue
+      for (const pane of stored.list) pane.value = state.admit(WINDOW_STATE, pane.value)
     }
   }
 
@@ -98,40 +125,50 @@ class Windows {
     return this.#hasPassed(end - 1 + this.#latenessMs)
   }
 
+  #turnAway(record: unknown): void {
+    const { task } = this.#operator
+    const { lateDataTag } = this.#descriptor
+    if (lateDataTag !== undefined) this.#operator.emitTo(lateDataTag, record)
+    else {
+      task.lateRecords = (task.lateRecords ?? 0) + 1
+      task.accumulators.get('counter', LATE_RECORDS).add(1)
+    }
+  }
+
+  /** As in Flink, the latest window comes first. */
   #addToAligned(
     panes: Panes,
     record: unknown,
     time: number,
     { sizeMs, slideMs, offsetMs }: Exclude<WindowAssigner, { kind: 'session' }>,
   ): boolean {
-    const lastStart = Math.floor((time - offsetMs) / slideMs) * slideMs + offsetMs
-    const count = Math.ceil((lastStart + sizeMs - time) / slideMs)
-    let taken = false
-    for (let start = lastStart - (count - 1) * slideMs; start <= lastStart; start += slideMs) {
-      const end = start + sizeMs
-      if (this.#isGone(end)) continue
-      taken = true
-      const own = start === lastStart ? record : copyRecord(record)
-      const index = search(panes, end)
-      let pane = panes.list[index]
-      if (pane?.end === end) pane.value = this.#contents.add(pane.value, own)
+    const lastEnd = Math.floor((time - offsetMs) / slideMs) * slideMs + offsetMs + sizeMs
+    const firstEnd = lastEnd - (Math.ceil((lastEnd - time) / slideMs) - 1) * slideMs
+    if (firstEnd > lastEnd) return false
+    this.#held?.admit(time, firstEnd)
+    for (let end = lastEnd; end >= firstEnd && !this.#isGone(end); end -= slideMs) {
+      const own = end === firstEnd ? record : copyRecord(record)
+      let pane = panes.endingAt(end)
+      if (pane) pane.value = this.#contents.add(pane.value, own)
       else {
-        pane = { start, end, value: this.#contents.first(own) }
-        panes.list.splice(index, 0, pane)
+        pane = { start: end - sizeMs, end, value: this.#contents.first(own) }
+        panes.add(pane)
         this.#setTimers(end)
+        this.#held?.countEntry()
       }
       if (this.#hasPassed(end - 1)) this.#fire(pane)
     }
-    return taken
+    return !this.#isGone(lastEnd)
   }
 
   /** As in Flink, sessions that merely touch are merged too. */
   #addToSession(panes: Panes, record: unknown, start: number, end: number): boolean {
-    const { list } = panes
-    const from = search(panes, start)
-    let to = from
-    while (to < list.length && (list[to] as Pane).start <= end) to++
-    const merged = list.slice(from, to)
+    this.#held?.admit(start, start + 1)
+    const merged: Pane[] = []
+    for (let pane = panes.from(start); pane && pane.start <= end; pane = panes.from(start)) {
+      panes.remove(pane)
+      merged.push(pane)
+    }
     const [first, ...others] = merged
     if (!first && this.#isGone(end)) return false
     const contents = this.#contents
@@ -141,7 +178,8 @@ class Windows {
       end: Math.max(end, merged.at(-1)?.end ?? end),
       value: first ? contents.add(before, record) : contents.first(record),
     }
-    list.splice(from, to - from, session)
+    panes.add(session)
+    if (!first) this.#held?.countEntry()
     this.#setTimers(session.end)
     for (const pane of merged) this.#dropTimers(panes, pane.end)
     if (this.#hasPassed(session.end - 1)) this.#fire(session)
@@ -156,8 +194,7 @@ class Windows {
   /** One timer may fire one window and clear another. */
   #dropTimers(panes: Panes, end: number): void {
     for (const time of [end - 1, end - 1 + this.#latenessMs]) {
-      if (paneEndingAt(panes, time + 1) || paneEndingAt(panes, time + 1 - this.#latenessMs))
-        continue
+      if (panes.endingAt(time + 1) || panes.endingAt(time + 1 - this.#latenessMs)) continue
       this.#timers.delete(this.#key, time)
     }
   }

@@ -43,9 +43,8 @@ export function assignState(state: LoadedOperatorState, target: Target): Initial
     }
   }
   const tables = assignKeys(keyed, target)
-  const lowest = keyed.reduce((low, { watermark }) => Math.min(low, watermark), Infinity)
-  // After a drain, time starts over.
-  const watermark = Number.isFinite(lowest) ? lowest : Number.NEGATIVE_INFINITY
+  // A window that any subtask has fired stays closed. After a drain, time starts over.
+  const watermark = Math.max(...keyed.map((each) => each.watermark).filter(Number.isFinite))
   return assignLists(previous, target.parallelism).map((lists, subtask) => ({
     restored,
     watermark,

@@ -1,6 +1,7 @@
 import { at } from '../../core/errors.js'
 import type { InputGate } from '../exchange/input-gate.js'
 import type { JobLayout, NodeLayout } from '../layout.js'
+import { misuse } from '../operators/context.js'
 import type { Operator } from '../operators/operator.js'
 import type { Feed, FeedHost } from './feed.js'
 
@@ -71,6 +72,9 @@ export class Loop {
   }
 }
 
+const FED_BACK_TOO_LATE =
+  'got a record after its loop had ended. What a window, a timer or finish emits at the end of the input cannot go round again: move that operator out of the loop.'
+
 /** The head of an iteration. Its queue has no limit: a full loop could only wait for itself. */
 export class LoopFeed implements Feed {
   readonly closed = true
@@ -101,7 +105,10 @@ export class LoopFeed implements Feed {
 
   attachTail(tail: Operator): void {
     tail.behaviour = {
-      process: (record) => void this.#incoming.push([record, tail.timestamp]),
+      process: (record) => {
+        if (this.#ended) throw misuse(tail, FED_BACK_TOO_LATE)
+        this.#incoming.push([record, tail.timestamp])
+      },
       flush: () => this.#host.wake(),
     }
   }

@@ -94,12 +94,11 @@ export class OperatorChain {
 
   async endInput(): Promise<void> {
     const end = Number.POSITIVE_INFINITY
+    for (const operator of this.#options.operators) operator.inputEnded = true
     for (const operator of this.#options.operators) {
-      if (operator.outputs.sentWatermark < end) {
-        await this.#complete(() => operator.watermark(end))
-        await this.#complete(() => operator.behaviour.finish?.())
-        await this.#complete(() => operator.outputs.watermark(end))
-      }
+      await this.#complete(() => operator.watermark(end))
+      await this.#complete(() => operator.behaviour.finish?.())
+      await this.#complete(() => operator.outputs.watermark(end))
       await this.#prepare(operator)
     }
     for (const writer of this.#options.writers) writer.watermark(end)
