@@ -1805,6 +1805,12 @@ components:
                   - ignored-field
                   - cancel-after-failed-savepoint
                   - cancel-during-savepoint
+                  - oversized-request
+                  - second-copy-after-lost-reply
+                  - no-savepoint-after-stop
+                  - restore-from-older-savepoint
+                  - resume-after-drain
+                  - dispose-of-needed-savepoint
               message:
                 type: string
       title: JournalEntry
@@ -2174,6 +2180,9 @@ paths:
                         pattern: ^[0-9a-fA-F]{32}$
                       keySerializer:
                         description: The Java class of the key's serializer.
+                        type: string
+                      collectAccumulator:
+                        description: "On a sink that a Java client reads: its accumulator's name."
                         type: string
                 jobId:
                   description: "Default: a random id."
@@ -6069,10 +6078,22 @@ paths:
   /jobs/{jobid}/coordinators/{operatorid}:
     post:
       operationId: sendCoordinationRequest
-      summary: "Refuses: operator coordinators are Java code."
+      summary: Answers a Java client that fetches a job's rows. A simulated job has none.
       tags:
         - Jobs
-      description: "Against Flink: unsupported. 500. Java's `executeAndCollect` and SQL result fetching need it."
+      description: |-
+        The operator is named by its uid, or as Flink 1.20 by its id.
+
+        Against Flink: modelled. Serves `executeAndCollect` and SQL results, with no rows.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                serializedCoordinationRequest:
+                  type: string
       parameters:
         - schema:
             type: string
@@ -6086,9 +6107,32 @@ paths:
           name: operatorid
           required: true
       x-flink:
-        support: unsupported
-        note: 500. Java's `executeAndCollect` and SQL result fetching need it.
+        support: modelled
+        note: Serves `executeAndCollect` and SQL results, with no rows.
       responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - serializedCoordinationResult
+                properties:
+                  serializedCoordinationResult:
+                    type: string
+        "400":
+          description: Bad Request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ErrorBody"
+        "404":
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ErrorBody"
         "500":
           description: Internal Server Error
           content:
@@ -7081,6 +7125,39 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/ErrorBody"
+  /sim/journal/check:
+    get:
+      operationId: checkJournal
+      summary: Answers 409, with a line for each, if the journal has raised any flag.
+      tags:
+        - Simulation
+      parameters:
+        - schema:
+            type: string
+          in: query
+          name: allow
+          required: false
+          description: Kinds to let pass, with commas.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {}
+        "400":
+          description: Bad Request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ErrorBody"
+        "409":
+          description: Conflict
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ErrorBody"
   /sim/jobs/{jobid}:
     get:
       operationId: getJobInsight
@@ -7393,6 +7470,9 @@ paths:
                         keySerializer:
                           description: The Java class of the key's serializer.
                           type: string
+                        collectAccumulator:
+                          description: "On a sink that a Java client reads: its accumulator's name."
+                          type: string
                   jobId:
                     description: "Default: a random id."
                     type: string
@@ -7605,6 +7685,9 @@ paths:
                             pattern: ^[0-9a-fA-F]{32}$
                           keySerializer:
                             description: The Java class of the key's serializer.
+                            type: string
+                          collectAccumulator:
+                            description: "On a sink that a Java client reads: its accumulator's name."
                             type: string
                     jobId:
                       description: "Default: a random id."
