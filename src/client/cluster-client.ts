@@ -3,11 +3,12 @@ import type { JobStatus } from '../scheduler/states.js'
 import type { JobExecutionResult } from '../streaming/job-client.js'
 import { type ClientConfiguration, clientSettings } from './client-configuration.js'
 import { checkedId } from './ids.js'
-import { jarPath, type RunJarOptions, runJar, uploadJar } from './jars.js'
+import { deleteJar, type RunJarOptions, runJar, uploadJar } from './jars.js'
 import { JobHandle } from './job-handle.js'
 import { awaitJobResult } from './job-result.js'
 import * as views from './job-views.js'
 import { requestStatus, type StatusWaitOptions, waitForStatus, waitForTasks } from './job-waits.js'
+import { sendAndVerify } from './lost-replies.js'
 import * as operations from './operations.js'
 import { type HttpMethod, RestClient } from './rest-client.js'
 import { SimulationClient } from './simulation-client.js'
@@ -87,7 +88,8 @@ export class ClusterClient {
   }
 
   async deleteJar(jarId: string, options: WaitOptions = {}): Promise<void> {
-    await this.request('DELETE', jarPath(jarId), options)
+    const remove = (signal?: AbortSignal): Promise<void> => deleteJar(this.#rest, jarId, signal)
+    await withDeadline(options, () => `the deletion of ${jarId}`, remove)
   }
 
   /** A handle for a job that was submitted earlier. The cluster is not asked. */
@@ -155,7 +157,15 @@ export class ClusterClient {
 
   /** As in Flink, this resolves before the tasks have stopped. */
   async cancel(jobId: JobId, options: WaitOptions = {}): Promise<void> {
-    await this.request('PATCH', `${jobPath(jobId)}?mode=cancel`, options)
+    const path = `${jobPath(jobId)}?mode=cancel`
+    await withDeadline(
+      options,
+      () => `the answer to PATCH ${path}`,
+      (signal) =>
+        sendAndVerify(this.#rest, { method: 'PATCH', path, signal }, async () =>
+          ['CANCELLING', 'CANCELED'].includes(await this.status(jobId, { signal })),
+        ),
+    )
   }
 
   /** Resolves to the savepoint's path. Throws `OperationFailedError` if there is none. */

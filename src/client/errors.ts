@@ -154,6 +154,9 @@ export class OperationFailedError extends ClusterClientError {
   }
 }
 
+const MANUAL_CLOCK =
+  "The cluster's clock is manual: no time passes there until client.sim.advance(millis) is called."
+
 /** The caller's `timeoutMs` ran out. What it waited for goes on in the cluster. */
 export class WaitTimeoutError extends ClusterClientError {
   override readonly name = 'WaitTimeoutError'
@@ -165,5 +168,10 @@ export class WaitTimeoutError extends ClusterClientError {
   constructor(message: string, jobId?: JobId) {
     super(throwable('java.util.concurrent.TimeoutException', message + mayHaveStarted(jobId)))
     this.jobId = jobId
+  }
+
+  onManualClock(): WaitTimeoutError {
+    if (this.message.includes(MANUAL_CLOCK)) return this
+    return new WaitTimeoutError(`${this.message} ${MANUAL_CLOCK}`, this.jobId)
   }
 }

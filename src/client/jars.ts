@@ -5,6 +5,7 @@ import type { FormData } from 'undici'
 import { InvalidInputError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import { checkedId, freshId } from './ids.js'
+import { sendAndVerify } from './lost-replies.js'
 import type { RestClient } from './rest-client.js'
 import {
   askedJobId,
@@ -52,8 +53,19 @@ export async function uploadJar(
   return filename.replace(/^.*[/\\]/s, '')
 }
 
-export function jarPath(jarId: string): string {
+function jarPath(jarId: string): string {
   return `/jars/${encodeURIComponent(jarId)}`
+}
+
+export function deleteJar(
+  rest: RestClient,
+  jarId: string,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  return sendAndVerify(rest, { method: 'DELETE', path: jarPath(jarId), signal }, async () => {
+    const { files } = await rest.get<{ files: { id: string }[] }>('/jars', 'files', signal)
+    return files.every(({ id }) => id !== jarId)
+  })
 }
 
 export async function runJar(
@@ -76,6 +88,7 @@ export async function runJar(
     flinkConfiguration: toConfiguration(options.configuration),
   }
   const path = `${jarPath(jarId)}/run`
-  await submit(rest, jobId, { method: 'POST', path, body, signal: options.signal })
+  const isNewId = askedJobId(options) === undefined
+  await submit(rest, { jobId, isNewId }, { method: 'POST', path, body, signal: options.signal })
   return jobId
 }

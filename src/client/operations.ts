@@ -3,6 +3,7 @@ import type { JobId, TriggerId } from '../core/ids.js'
 import { OperationFailedError } from './errors.js'
 import { checkedId, freshId } from './ids.js'
 import type { RestFailure } from './job-result.js'
+import { sendAndVerify } from './lost-replies.js'
 import { parseStackTrace } from './parse-throwable.js'
 import type { RestClient, RestRequest } from './rest-client.js'
 import { type WaitOptions, withDeadline } from './waiting.js'
@@ -38,6 +39,8 @@ export interface Operation {
   readonly name: string
   readonly request: RestRequest
   readonly statusPath: string
+  /** If the client picks it. */
+  readonly triggerId?: TriggerId
 }
 
 interface Outcome {
@@ -48,9 +51,13 @@ interface Outcome {
 }
 
 /** The client picks the trigger id, so a repeated request starts nothing new. */
-function triggered(path: string, body: object, { triggerId }: TriggerOptions): RestRequest {
+function triggered(
+  path: string,
+  body: object,
+  { triggerId }: TriggerOptions,
+): Pick<Operation, 'request' | 'triggerId'> {
   const id = triggerId === undefined ? freshId() : checkedId('trigger', triggerId)
-  return { method: 'POST', path, body: { ...body, triggerId: id } }
+  return { request: { method: 'POST', path, body: { ...body, triggerId: id } }, triggerId: id }
 }
 
 export function savepointOperation(jobId: JobId, options: SavepointOptions): Operation {
@@ -60,21 +67,27 @@ export function savepointOperation(jobId: JobId, options: SavepointOptions): Ope
     'cancel-job': options.cancelJob ?? false,
     formatType: options.format,
   }
-  const request = triggered(statusPath, body, options)
-  return { name: `the savepoint of job ${jobId}`, request, statusPath }
+  return {
+    name: `the savepoint of job ${jobId}`,
+    statusPath,
+    ...triggered(statusPath, body, options),
+  }
 }
 
 export function stopOperation(jobId: JobId, options: StopOptions): Operation {
   const { targetDirectory, drain = false, format: formatType } = options
-  const request = triggered(`/jobs/${jobId}/stop`, { targetDirectory, drain, formatType }, options)
-  return { name: `the stop of job ${jobId}`, request, statusPath: `/jobs/${jobId}/savepoints` }
+  const trigger = triggered(`/jobs/${jobId}/stop`, { targetDirectory, drain, formatType }, options)
+  return { name: `the stop of job ${jobId}`, statusPath: `/jobs/${jobId}/savepoints`, ...trigger }
 }
 
 export function checkpointOperation(jobId: JobId, options: CheckpointOptions): Operation {
   const statusPath = `/jobs/${jobId}/checkpoints`
   const body = { checkpointType: options.full ? 'FULL' : 'CONFIGURED' }
-  const request = triggered(statusPath, body, options)
-  return { name: `the checkpoint of job ${jobId}`, request, statusPath }
+  return {
+    name: `the checkpoint of job ${jobId}`,
+    statusPath,
+    ...triggered(statusPath, body, options),
+  }
 }
 
 /** Flink takes no trigger id here, and a second disposal would fail, so it is not repeated. */
@@ -87,16 +100,21 @@ export function disposalOperation(savepointPath: string): Operation {
 
 export function startOperation(
   rest: RestClient,
-  { name, request }: Operation,
+  { name, request, statusPath, triggerId }: Operation,
   options: WaitOptions,
 ): Promise<TriggerId> {
   return withDeadline(
     options,
     () => name,
-    async (signal) =>
-      (await rest.json<{ 'request-id': TriggerId }>({ ...request, expects: 'request-id', signal }))[
-        'request-id'
-      ],
+    async (signal) => {
+      const sent = { ...request, expects: 'request-id', signal }
+      if (!triggerId) return (await rest.json<{ 'request-id': TriggerId }>(sent))['request-id']
+      await sendAndVerify(rest, sent, async () => {
+        const path = `${statusPath}/${triggerId}`
+        return (await rest.exchange({ method: 'GET', path, signal })).status === 200
+      })
+      return triggerId
+    },
   )
 }
 

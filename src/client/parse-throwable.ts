@@ -25,7 +25,9 @@ function parseLink(text: string, cause: SerializedThrowable | undefined): Serial
 export function parseErrorBody(body: string): SerializedThrowable {
   const last = lastErrorOf(body)
   if (last === undefined) {
-    const excerpt = body.replace(/\s+/g, ' ').trim().slice(0, 200)
+    // Of a proxy's page, the words.
+    const words = body.slice(0, 4096).replace(/<head>.*<\/head>|<[^<>]*>/gis, ' ')
+    const excerpt = words.replace(/\s+/g, ' ').trim().slice(0, 200)
     return throwable(REST_CLIENT_EXCEPTION, excerpt || 'no reason was given')
   }
   return parseStackTrace(

@@ -1,9 +1,15 @@
 import type { Dispatcher, FormData } from 'undici'
+import { MANUAL_CLOCK_HEADER } from '../core/clock.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import { readToken } from '../storage/token-file.js'
 import { type ClientSettings, isLoopback } from './client-configuration.js'
-import { ClusterUnreachableError, JobNotFoundError, RequestRefusedError } from './errors.js'
+import {
+  ClusterUnreachableError,
+  JobNotFoundError,
+  RequestRefusedError,
+  WaitTimeoutError,
+} from './errors.js'
 import { hasCause, parseErrorBody } from './parse-throwable.js'
 import { pause, poll } from './waiting.js'
 
@@ -17,6 +23,8 @@ export interface RestRequest {
   readonly form?: FormData
   readonly signal?: AbortSignal
   readonly timeoutMs?: number
+  /** Default: the client's. */
+  readonly retries?: number
   /** False if doing it twice would do harm: it is then repeated only if it surely did not arrive. */
   readonly repeatable?: boolean
   /** A field that every cluster's answer has, and another kind of server's does not. */
@@ -28,11 +36,13 @@ export interface RestRequest {
 export interface RestAnswer {
   readonly status: number
   readonly text: string
-  /** An earlier attempt may have taken effect without its answer coming back. */
+  /** An earlier attempt got further than connecting, so it may have taken effect. */
   readonly afterLostAttempt: boolean
 }
 
-export type Reply = Pick<RestAnswer, 'status' | 'text'>
+export interface Reply extends Pick<RestAnswer, 'status' | 'text'> {
+  readonly headers?: Readonly<Record<string, string | string[] | undefined>>
+}
 
 /** One attempt, as it goes on the wire. */
 export interface Transmission {
@@ -46,17 +56,20 @@ export interface Transmission {
 interface Miss {
   readonly reason: string
   readonly mayHaveArrived: boolean
+  /** Of an answer that says to try again: how long it asks to wait. */
+  readonly retryAfterMs?: number
   readonly cause?: unknown
 }
 
 const MAX_RETRY_DELAY_MS = 5000
+const MAX_RETRY_AFTER_MS = 60_000
 const CONNECT_TIMEOUT_MS = 10_000
 
-/** A gateway's 502 and 504 say that it got no answer itself, so the request may have arrived. */
+/** A gateway that loses the cluster's answer says 502, 503 or 504, so the request may have arrived. */
 const MAY_HAVE_ARRIVED_BY_STATUS = new Map([
   [429, false],
   [502, true],
-  [503, false],
+  [503, true],
   [504, true],
 ])
 
@@ -74,6 +87,8 @@ export class RestClient {
   readonly #prefix: string
   #pool: Promise<Dispatcher> | undefined
   #token: string | undefined
+  /** As of the latest answer that the cluster gave itself. */
+  #hasManualClock = false
 
   constructor(settings: ClientSettings) {
     this.settings = settings
@@ -83,7 +98,11 @@ export class RestClient {
 
   /** The JSON of a successful answer. */
   async json<T>(request: RestRequest): Promise<T> {
-    const answer = await this.exchange(request)
+    return this.result(request, await this.exchange(request))
+  }
+
+  /** Throws unless the answer is a success. */
+  result<T>(request: RestRequest, answer: Reply): T {
     if (answer.status < 300) return this.parse(request, answer)
     throw refusal(request, answer.status, parseErrorBody(answer.text))
   }
@@ -93,7 +112,7 @@ export class RestClient {
   }
 
   poll<T>(ask: () => Promise<T | undefined>, signal: AbortSignal | undefined): Promise<T> {
-    return poll(ask, this.settings.maxPollIntervalMs, signal)
+    return this.#explainingTimeout(poll(ask, this.settings.maxPollIntervalMs, signal))
   }
 
   /** As `poll`, for an answer that only a change of a job's status can bring. */
@@ -114,20 +133,8 @@ export class RestClient {
   }
 
   /** The first answer that is not worth a retry, whatever its status. */
-  async exchange(request: RestRequest): Promise<RestAnswer> {
-    const { retries, retryDelayMs } = this.settings
-    const body = request.form ?? JSON.stringify(request.body)
-    let lost = false
-    for (let attempt = 0; ; attempt++) {
-      const outcome = await this.#attempt(request, body)
-      if ('status' in outcome) return { ...outcome, afterLostAttempt: lost }
-      lost ||= outcome.mayHaveArrived
-      if (attempt >= retries || (lost && request.repeatable === false)) {
-        const facts = { ...outcome, url: this.url, jobId: request.submits }
-        throw new ClusterUnreachableError({ ...facts, mayHaveArrived: lost })
-      }
-      await pause(Math.min(MAX_RETRY_DELAY_MS, retryDelayMs * 2 ** attempt), request.signal)
-    }
+  exchange(request: RestRequest): Promise<RestAnswer> {
+    return this.#explainingTimeout(this.#exchange(request))
   }
 
   /** Ends the open connections. A later request opens new ones. */
@@ -144,7 +151,36 @@ export class RestClient {
 
   protected async transmit(transmission: Transmission): Promise<Reply> {
     const reply = await (await this.#connection()).request(transmission)
-    return { status: reply.statusCode, text: await reply.body.text() }
+    return { status: reply.statusCode, text: await reply.body.text(), headers: reply.headers }
+  }
+
+  async #exchange(request: RestRequest): Promise<RestAnswer> {
+    const { retries = this.settings.retries } = request
+    const body = request.form ?? JSON.stringify(request.body)
+    let lost = false
+    let afterLostAttempt = false
+    for (let attempt = 0; ; attempt++) {
+      const outcome = await this.#attempt(request, body)
+      if ('status' in outcome) return { ...outcome, afterLostAttempt }
+      lost ||= outcome.mayHaveArrived
+      afterLostAttempt ||= lost || outcome.retryAfterMs !== undefined
+      if (attempt >= retries || (lost && request.repeatable === false)) {
+        const facts = { ...outcome, url: this.url, jobId: request.submits }
+        throw new ClusterUnreachableError({ ...facts, mayHaveArrived: lost })
+      }
+      const backoffMs = Math.min(MAX_RETRY_DELAY_MS, this.settings.retryDelayMs * 2 ** attempt)
+      await pause(Math.max(backoffMs, outcome.retryAfterMs ?? 0), request.signal)
+    }
+  }
+
+  async #explainingTimeout<T>(wait: Promise<T>): Promise<T> {
+    try {
+      return await wait
+    } catch (error) {
+      throw error instanceof WaitTimeoutError && this.#hasManualClock
+        ? error.onManualClock()
+        : error
+    }
   }
 
   #connection(): Promise<Dispatcher> {
@@ -190,10 +226,12 @@ export class RestClient {
     }
     try {
       const sent = { method, path: this.#prefix + path, headers, body, signal }
-      const { status, text } = await this.transmit(sent)
+      const { status, text, headers: answered = {} } = await this.transmit(sent)
+      if (status < 300) this.#hasManualClock = MANUAL_CLOCK_HEADER in answered
       const mayHaveArrived = MAY_HAVE_ARRIVED_BY_STATUS.get(status)
       if (mayHaveArrived === undefined) return { status, text }
-      return { reason: `it answered ${status} (${parseErrorBody(text).message})`, mayHaveArrived }
+      const reason = `it answered ${status} (${parseErrorBody(text).message})`
+      return { reason, mayHaveArrived, retryAfterMs: waitAsked(String(answered['retry-after'])) }
     } catch (cause) {
       const { code = '', message, syscall } = cause as NodeJS.ErrnoException
       const known = CONNECT_FAILURES.get(code)
@@ -217,6 +255,12 @@ export class RestClient {
       autoSelectFamily: true,
     })
   }
+}
+
+/** `Retry-After` holds seconds or a date. */
+function waitAsked(header: string): number {
+  const waitMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()
+  return waitMs > 0 ? Math.min(waitMs, MAX_RETRY_AFTER_MS) : 0
 }
 
 /** Flink says that a job is unknown with a 404 on most routes, and with a 500 on some. */

@@ -1,5 +1,11 @@
 import type { Configuration } from '../core/configuration.js'
-import { InvalidInputError, type SerializedThrowable, throwable } from '../core/errors.js'
+import {
+  headline,
+  InvalidInputError,
+  rootCause,
+  type SerializedThrowable,
+  throwable,
+} from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { JobGraph, SavepointRestoreSettings } from '../graph/job-graph.js'
 import { FIXED_JOB_ID } from '../graph/options.js'
@@ -7,8 +13,9 @@ import type { JobOverrides } from '../graph/overrides.js'
 import type { Plan } from '../graph/plan.js'
 import type { StreamGraph } from '../graph/stream-graph.js'
 import type { JobCode } from '../runtime/code/code-format.js'
-import { JobRefusedError, WaitTimeoutError } from './errors.js'
+import { ClusterUnreachableError, JobRefusedError, WaitTimeoutError } from './errors.js'
 import { checkedId, freshId } from './ids.js'
+import { hasJob, isDoubtful } from './lost-replies.js'
 import { hasCause, parseErrorBody } from './parse-throwable.js'
 import type { RestClient, RestRequest } from './rest-client.js'
 import type { WaitOptions } from './waiting.js'
@@ -82,10 +89,10 @@ export async function submitPlan(
   options: SubmitOptions,
   { code, onFlink = FLINK_RUNS_NO_PLANS }: { code?: JobCode; onFlink?: string } = {},
 ): Promise<JobId> {
-  const { plan, jobId } = await refusingBadInput(() => prepare(job, options))
+  const { plan, jobId, isNewId } = await refusingBadInput(() => prepare(job, options))
   const body = { ...plan, jobId, ...(code && { code }) }
   const request: RestRequest = { method: 'POST', path: '/jobs', body, signal: options.signal }
-  await submit(rest, jobId, request, (failure) =>
+  await submit(rest, { jobId, isNewId }, request, (failure) =>
     // Flink reads the plan as its own form, in which it then misses the name of the graph's file.
     /(executionPlan|jobGraph)FileName field must not be omitted/.test(failure.message)
       ? throwable(
@@ -100,7 +107,7 @@ export async function submitPlan(
 async function prepare(
   job: PlannedJob,
   options: SubmitOptions,
-): Promise<{ plan: Plan; jobId: JobId }> {
+): Promise<SubmittedId & { plan: Plan }> {
   if (typeof job !== 'object' || job === null) {
     throw new InvalidInputError(
       `A job is a plan, a StreamGraph, a JobGraph or the bytes of a serialized graph, not ${job === null ? 'null' : `a ${typeof job}`}.`,
@@ -108,12 +115,12 @@ async function prepare(
   }
   const wrapped = 'getJobGraph' in job || 'creationOrder' in job
   const plan = wrapped ? job.plan : job
-  const chosen =
-    askedJobId(options) ??
-    ('creationOrder' in job ? job.jobId : plan.jobId) ??
-    FIXED_JOB_ID.get(toConfiguration(plan.configuration ?? {}))
+  const asked = askedJobId(options)
+  const own = plan.jobId ?? FIXED_JOB_ID.get(toConfiguration(plan.configuration ?? {}))
+  const chosen = asked ?? ('creationOrder' in job ? job.jobId : own)
+  const isNewId = (asked ?? own) === undefined
   const jobId = chosen === undefined || chosen === null ? freshId() : checkedId('job', chosen)
-  if (!changesJob(options)) return { plan, jobId }
+  if (!changesJob(options)) return { plan, jobId, isNewId }
   const [{ parsePlan }, { StreamGraph }, { withOverrides }] = await Promise.all([
     import('../graph/parse-plan.js'),
     import('../graph/stream-graph.js'),
@@ -121,7 +128,7 @@ async function prepare(
   ])
   const jobGraph =
     'creationOrder' in job ? job : new StreamGraph(parsePlan(plan)).getJobGraph(jobId)
-  return { plan: withOverrides(jobGraph, overridesOf(options)).plan, jobId }
+  return { plan: withOverrides(jobGraph, overridesOf(options)).plan, jobId, isNewId }
 }
 
 /** A job that the client sees to be invalid fails as one that the cluster refuses. */
@@ -133,25 +140,49 @@ export async function refusingBadInput<T>(prepareJob: () => Promise<T>): Promise
   }
 }
 
+interface SubmittedId {
+  readonly jobId: JobId
+  /** The client has just made it up, so no other job can have it. */
+  readonly isNewId: boolean
+}
+
+/** A submission does not wait long to learn whether its id is taken. */
+const ID_CHECK = { retries: 0, timeoutMs: 5000 }
+
 /**
  * Sends a request that starts the job `jobId`. It is safe to repeat, as the cluster refuses an id
- * that it knows; after an unanswered attempt, that refusal means that the attempt got through.
+ * that it knows. After a doubtful answer, a job that has the id now and had not before is this one.
  */
 export async function submit(
   rest: RestClient,
-  jobId: JobId,
+  { jobId, isNewId }: SubmittedId,
   request: RestRequest,
   explain = (failure: SerializedThrowable): SerializedThrowable => failure,
 ): Promise<void> {
-  const timeoutMs = rest.settings.submitTimeoutMs
-  const answer = await rest.exchange({ ...request, timeoutMs, submits: jobId }).catch((error) => {
+  const { signal } = request
+  const namingJob = (error: unknown): never => {
     throw error instanceof WaitTimeoutError ? new WaitTimeoutError(error.message, jobId) : error
-  })
+  }
+  const wasTaken = !isNewId && (await hasJob(rest, jobId, { ...ID_CHECK, signal }).catch(namingJob))
+  const timeoutMs = rest.settings.submitTimeoutMs
+  const answer = await rest.exchange({ ...request, timeoutMs, submits: jobId }).catch(namingJob)
   if (answer.status < 300) {
     rest.parse({ ...request, expects: request.path === '/jobs' ? 'jobUrl' : 'jobid' }, answer)
     return
   }
   const failure = parseErrorBody(answer.text)
-  if (answer.afterLostAttempt && hasCause(failure, 'DuplicateJobSubmissionException')) return
+  const isDuplicate = hasCause(failure, 'DuplicateJobSubmissionException')
+  // Flink refuses a duplicate with a 500, which by itself leaves no doubt.
+  if (isDuplicate && answer.afterLostAttempt && !wasTaken) return
+  const isVerdict = isDuplicate || hasCause(failure, 'JobInitializationException')
+  if (!isVerdict && !wasTaken && isDoubtful(answer)) {
+    const started = await hasJob(rest, jobId, { signal }).catch(namingJob)
+    if (started) return
+    // A JobManager that timed out asking its dispatcher may yet start the job.
+    if (started === undefined || hasCause(failure, 'AskTimeoutException')) {
+      const reason = `it answered ${answer.status} (${headline(rootCause(failure))})`
+      throw new ClusterUnreachableError({ url: rest.url, reason, mayHaveArrived: true, jobId })
+    }
+  }
   throw new JobRefusedError(explain(failure), { jobId, httpStatus: answer.status })
 }

@@ -54,6 +54,11 @@ export async function submitGraph(
   for (const [index, jar] of jars.entries()) {
     form.append(`file_${index + 1}`, jar, jobJarFileNames[index])
   }
-  await submit(rest, jobId, { method: 'POST', path: '/jobs', form, signal: options.signal })
+  const isNewId = askedJobId(options) === undefined
+  await submit(
+    rest,
+    { jobId, isNewId },
+    { method: 'POST', path: '/jobs', form, signal: options.signal },
+  )
   return jobId
 }

@@ -27,6 +27,9 @@ export interface ClockOptions {
 /** 2026-01-01T00:00:00Z. */
 export const MANUAL_CLOCK_START = 1_767_225_600_000
 
+/** On every answer of a cluster whose clock is manual, so that a client can say why it waits. */
+export const MANUAL_CLOCK_HEADER = 'x-flinklet-manual-clock'
+
 interface Entry {
   readonly due: number
   readonly sequence: number

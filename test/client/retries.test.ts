@@ -30,15 +30,91 @@ t.test('a reply that never comes is given up on, and the job is not started twic
   t.equal((await client.list()).length, 1)
 })
 
-t.test('a duplicate id is a refusal unless an attempt of this call went unanswered', async (t) => {
-  const { cluster, client } = await clusterFor(t)
-  const way = await faultyWay(t, cluster.url, SUBMISSION, ['lose-reply', 503])
-  await way.client.submitJob(ENDLESS, { jobId })
-  const busy = await faultyWay(t, cluster.url, SUBMISSION, [503, 429])
-  for (const caller of [client, way.client, busy.client]) {
-    const error = await failureOf(caller.submitJob(ENDLESS, { jobId }))
-    t.match(error, { code: 'JOB_REFUSED', jobId, message: /already been submitted/ })
-  }
+t.test(
+  'an id that was taken before the call is a refusal, whatever its attempts meet',
+  async (t) => {
+    const { cluster, client } = await clusterFor(t)
+    const way = await faultyWay(t, cluster.url, SUBMISSION, ['lose-reply', 503])
+    await way.client.submitJob(ENDLESS, { jobId })
+    const busy = await faultyWay(t, cluster.url, SUBMISSION, [503, 429, 'lose-reply'])
+    for (const caller of [client, way.client, busy.client]) {
+      const error = await failureOf(caller.submitJob(ENDLESS, { jobId }))
+      t.match(error, { code: 'JOB_REFUSED', jobId, message: /already been submitted/ })
+    }
+  },
+)
+
+for (const status of [503, 500, 429, 408]) {
+  t.test(`a request that took effect is no refusal when its reply is a ${status}`, async (t) => {
+    const { client } = await clusterFor(t)
+    const lose = (method: any, path: string) =>
+      client.sim.addFault({ effect: 'lose-reply', status, request: { method, path } })
+    await lose('POST', '/jobs')
+    const first = await client.submitJob(ENDLESS)
+    await first.waitForTasks()
+    await lose('POST', '/jobs/:jobid/stop')
+    t.match(await first.stop({ targetDirectory: 's3://bucket' }), /savepoint-/)
+    await lose('POST', '/jobs')
+    const second = await client.submitJob(ENDLESS, { jobId })
+    await lose('PATCH', '/jobs/:jobid')
+    await second.cancel()
+    await second.wait()
+
+    const folder = t.testdir({ 'a.jar': 'bound' })
+    await client.sim.bindJar({ jar: 'a.jar', plan: ENDLESS })
+    const jarId = await client.uploadJar(`${folder}/a.jar`)
+    await lose('POST', '/jars/*/run')
+    await (await client.runJar(jarId)).waitForTasks()
+    await lose('DELETE', '/jars/*')
+    await client.deleteJar(jarId)
+    t.same((await client.list()).map((job) => job.status).sort(), [
+      'CANCELED',
+      'FINISHED',
+      'RUNNING',
+    ])
+    t.same(
+      (await client.sim.faults()).map(({ fired }) => fired),
+      [1, 1, 1, 1, 1, 1],
+    )
+  })
+}
+
+t.test('a 500 is a refusal only once the cluster is known not to have the job', async (t) => {
+  const { client } = await clusterFor(t)
+  const answer500 = (path: string) =>
+    client.sim.addFault({ effect: 'status', status: 500, request: { path } })
+  await answer500('/jobs')
+  await t.rejects(client.submitJob(ENDLESS), { code: 'JOB_REFUSED', httpStatus: 500 })
+  await answer500('/jobs')
+  await answer500('/jobs/:jobid/status')
+  await t.rejects(client.submitJob(ENDLESS), { code: 'CLUSTER_UNREACHABLE', mayHaveArrived: true })
+})
+
+t.test('a disposal whose reply is a 503 is not repeated, to fail on what it deleted', async (t) => {
+  const { client } = await clusterFor(t)
+  const job = await client.submitJob(ENDLESS)
+  await job.waitForTasks()
+  const path = await job.savepoint({ targetDirectory: 's3://bucket' })
+  await client.sim.addFault({
+    effect: 'lose-reply',
+    status: 503,
+    request: { path: '/savepoint-disposal' },
+  })
+  await t.rejects(client.disposeSavepoint(path), {
+    code: 'CLUSTER_UNREACHABLE',
+    mayHaveArrived: true,
+  })
+})
+
+t.test('no retry comes before the time that Retry-After asks for', async (t) => {
+  let requests = 0
+  const { url } = await serverFor(t, (_, response) => {
+    requests++
+    response.writeHead(429, { 'retry-after': '30' }).end()
+  })
+  const client = new ClusterClient({ url, retryDelayMs: 0 })
+  await t.rejects(client.list({ timeoutMs: 300 }), { code: 'WAIT_TIMEOUT' })
+  t.ok(requests <= 1)
 })
 
 t.test('when every reply is lost, the error names the job that may run', async (t) => {
@@ -65,7 +141,7 @@ t.test('lost replies make no second savepoint, and do not lose a stop', async (t
 
 t.test('a POST that is not safe to repeat is sent again only if it did not arrive', async (t) => {
   const { cluster, client } = await clusterFor(t)
-  const way = await faultyWay(t, cluster.url, /taskmanagers/, [503, 'lose-reply'])
+  const way = await faultyWay(t, cluster.url, /taskmanagers/, [429, 'lose-reply'])
   const error = await failureOf(way.client.request('POST', '/sim/taskmanagers'))
   t.match(error, { code: 'CLUSTER_UNREACHABLE', mayHaveArrived: true })
   t.equal((await client.overview()).taskManagers, 3)

@@ -71,7 +71,7 @@ export function jobConfigView(
           ? CLUSTER_DEFAULT
           : describeRestartStrategy(own),
       'job-parallelism': jobParallelism(job, own),
-      'object-reuse-mode': OBJECT_REUSE.get(own),
+      'object-reuse-mode': OBJECT_REUSE.get(isSparse(job) ? {} : job.configuration),
       'user-config': maskSecrets(globalJobParameters(own)),
     },
   }
