@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { handlesSize, type OperatorState, operatorStateSize } from '../checkpoint/snapshot.js'
+import { count } from '../core/words.js'
 import type { FoundSnapshot } from '../storage/read-snapshot.js'
 import { jsonOption } from './flags.js'
 import {
@@ -16,7 +17,7 @@ import {
 } from './snapshot/describe.js'
 import { dataDirOption, openSnapshot } from './snapshot/open-snapshot.js'
 import { examineStateFiles, type StateFiles } from './snapshot/state-files.js'
-import { count, formatTable } from './table.js'
+import { formatTable } from './table.js'
 import { oneLine, print, printJson } from './terminal.js'
 
 interface OperatorContents {

@@ -3,10 +3,11 @@ import { parseStackTrace } from '../client/parse-throwable.js'
 import { pause } from '../client/waiting.js'
 import { rootCause } from '../core/errors.js'
 import { userFrames } from '../core/user-frames.js'
+import { count } from '../core/words.js'
 import { isGloballyTerminal } from '../scheduler/states.js'
 import { LATE_RECORDS } from '../streaming/job-client.js'
 import { type JobReport, jobReport } from './job-report.js'
-import { count, formatDuration } from './table.js'
+import { formatDuration } from './table.js'
 import { oneLine, printError } from './terminal.js'
 
 const LOOK_INTERVAL_MS = 500

@@ -4,8 +4,8 @@ import type { CheckpointSummary, JobDetails, JobException } from '../client/job-
 import { parseStackTrace } from '../client/parse-throwable.js'
 import type { WaitOptions } from '../client/waiting.js'
 import { headline, rootCause } from '../core/errors.js'
+import { count } from '../core/words.js'
 import { isGloballyTerminal } from '../scheduler/states.js'
-import { count } from './table.js'
 
 /** What `status` prints, and `run` follows. */
 export interface JobReport extends JobDetails {

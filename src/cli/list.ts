@@ -1,8 +1,9 @@
 import type { Command } from 'commander'
 import type { JobSummary } from '../client/job-views.js'
+import { count } from '../core/words.js'
 import { isGloballyTerminal } from '../scheduler/states.js'
 import { addClusterOptions, type ClusterFlags, connect } from './cluster-flags.js'
-import { count, formatDuration, formatTable, formatTime } from './table.js'
+import { formatDuration, formatTable, formatTime } from './table.js'
 import { print, printJson } from './terminal.js'
 
 interface ListFlags extends ClusterFlags {

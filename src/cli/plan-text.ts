@@ -1,5 +1,5 @@
+import { count } from '../core/words.js'
 import type { OperatorReport, PlanReport, VertexReport } from './plan-report.js'
-import { count } from './table.js'
 import { oneLine } from './terminal.js'
 
 const MAX_TITLE_LENGTH = 100

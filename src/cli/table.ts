@@ -32,13 +32,6 @@ export function formatTable(header: readonly string[], rows: readonly (readonly 
   return lines.map((line) => format(line).join('  ').trimEnd()).join('\n')
 }
 
-/** "1 slot", "16 slots". */
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  // The first use of a locale takes longer than a short command's own work.
-  const digits = amount < 1000 ? String(amount) : amount.toLocaleString('en-US')
-  return `${digits} ${amount === 1 ? noun : plural}`
-}
-
 export function formatDuration(millis: number): string {
   if (millis < 1000) return `${Math.max(0, Math.round(millis))} ms`
   if (millis < 59_950) return `${(millis / 1000).toFixed(1)} s`

@@ -1,5 +1,6 @@
+import { count } from '../../core/words.js'
 import { formatSize, summaryLine } from '../snapshot/describe.js'
-import { count, formatTable } from '../table.js'
+import { formatTable } from '../table.js'
 import { oneLine, print, printStyled } from '../terminal.js'
 import type { Finding } from './findings.js'
 import type { CheckReport } from './report.js'

@@ -1,7 +1,7 @@
 import { isKeyed } from '../../checkpoint/snapshot.js'
+import { count } from '../../core/words.js'
 import { handlesOf, some } from '../snapshot/describe.js'
 import type { StateFiles } from '../snapshot/state-files.js'
-import { count } from '../table.js'
 import { hasKey, operatorLabel, type Pairing, receivesState } from './pairing.js'
 import { backendOf, STATE_BACKEND } from './warnings.js'
 

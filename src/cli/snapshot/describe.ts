@@ -6,8 +6,8 @@ import {
   type StateMetaInfo,
   snapshotSize,
 } from '../../checkpoint/snapshot.js'
+import { count } from '../../core/words.js'
 import type { FoundSnapshot } from '../../storage/read-snapshot.js'
-import { count } from '../table.js'
 
 export interface SnapshotSummary {
   readonly path: string
