@@ -67,8 +67,11 @@ class Deployer:
         except Refused as refusal:
             if "DuplicateJobSubmissionException" not in str(refusal):
                 raise
-        self.poll(f"/jobs/{job_id}/status", lambda job: job["status"] == "RUNNING")
+        self.wait_until_running(job_id)
         return job_id
+
+    def wait_until_running(self, job_id):
+        self.poll(f"/jobs/{job_id}/status", lambda job: job["status"] == "RUNNING")
 
     def upgrade(self, job_id, plan):
         # Without a savepoint the old job stays: cancelling it would throw its state away.
@@ -82,12 +85,20 @@ class Deployer:
             )["operation"]
             if "location" in outcome:
                 return self.deploy({**plan, "savepointPath": outcome["location"]})
+            # Its tasks had stopped for the savepoint, so the job restarts.
+            self.wait_until_running(job_id)
         raise SavepointFailed(outcome["failure-cause"]["stack-trace"])
 
 
 def version(name):
     source = {"id": 1, "type": "Source: orders", "uid": "orders", "parallelism": 2}
-    return {"jobName": name, "nodes": [source]}
+    # Without a restart strategy, which checkpoints also bring, a failed stop ends the job.
+    restarts = {
+        "restart-strategy.type": "fixed-delay",
+        "restart-strategy.fixed-delay.attempts": "10",
+        "restart-strategy.fixed-delay.delay": "0 s",
+    }
+    return {"jobName": name, "configuration": restarts, "nodes": [source]}
 
 
 class DeployerTest(unittest.TestCase):

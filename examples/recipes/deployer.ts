@@ -21,6 +21,8 @@ async function upgrade(client: ClusterClient, old: JobHandle, plan: Plan): Promi
       savepointPath = await old.stop({ targetDirectory: 's3://bucket/savepoints' })
     } catch (error) {
       if (!(error instanceof OperationFailedError) || attempt === SAVEPOINT_ATTEMPTS) throw error
+      // Its tasks had stopped for the savepoint, so the job restarts.
+      await client.waitForTasks(old.jobId)
       continue
     }
     return deploy(client, { ...plan, savepointPath })
@@ -29,6 +31,11 @@ async function upgrade(client: ClusterClient, old: JobHandle, plan: Plan): Promi
 
 const version = (jobName: string): Plan => ({
   jobName,
+  // Without a restart strategy, which checkpoints also bring, a failed stop ends the job.
+  configuration: {
+    'restart-strategy.type': 'fixed-delay',
+    'restart-strategy.fixed-delay.delay': '0 s',
+  },
   nodes: [{ id: 1, type: 'Source: orders', uid: 'orders', parallelism: 2 }],
 })
 

@@ -1,19 +1,23 @@
 import type { Clock, Timer } from '../core/clock.js'
-import { type SerializedThrowable, throwable, toThrowable } from '../core/errors.js'
+import { type SerializedThrowable, throwable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { Random } from '../core/random.js'
 import {
   CheckpointFailureManager,
   type CheckpointFailureReason,
   checkpointException,
+  type DeclineReason,
 } from './checkpoint-failure.js'
 import type { CheckpointSettings } from './checkpoint-stats.js'
 import type { CheckpointStatsTracker } from './checkpoint-stats-tracker.js'
 import type {
   CallerPath,
+  CheckpointDirectory,
   CheckpointStorage,
   CompletedCheckpoint,
+  Done,
   SnapshotLocation,
+  StateFolder,
 } from './checkpoint-storage.js'
 import type { CompletedCheckpointStore } from './completed-checkpoint-store.js'
 import {
@@ -21,9 +25,7 @@ import {
   type CheckpointTask,
   PendingCheckpoint,
 } from './pending-checkpoint.js'
-import type { SnapshotType, TaskStateSnapshot } from './snapshot.js'
-
-export type Outcome<T> = { readonly value: T } | { readonly failure: SerializedThrowable }
+import { isStop, type SnapshotType, type TaskStateSnapshot } from './snapshot.js'
 
 /** The job, as the coordinator sees it. */
 export interface CheckpointedJob<Task extends CheckpointTask> {
@@ -31,7 +33,12 @@ export interface CheckpointedJob<Task extends CheckpointTask> {
   readonly commitsOnCheckpoint: boolean
   /** Or Flink's sentence on why no checkpoint can start now. */
   plan(): CheckpointPlan<Task> | string
-  trigger(request: { checkpointId: number; type: SnapshotType; tasks: readonly Task[] }): void
+  trigger(request: {
+    checkpointId: number
+    type: SnapshotType
+    tasks: readonly Task[]
+    stateFolder(): StateFolder
+  }): void
   notifyComplete(checkpointId: number): void
   notifyAborted(checkpointId: number): void
   /** Fails the task if there is one, else the whole job. The restart strategy applies. */
@@ -43,12 +50,14 @@ export interface CheckpointedJob<Task extends CheckpointTask> {
 export interface CheckpointCoordinatorOptions<Task extends CheckpointTask> {
   readonly job: CheckpointedJob<Task>
   readonly settings: CheckpointSettings
-  readonly directory: CallerPath | undefined
+  readonly directory: CheckpointDirectory | undefined
   readonly storage: CheckpointStorage
   readonly store: CompletedCheckpointStore
   readonly stats: CheckpointStatsTracker
   readonly clock: Clock
   readonly random: Random
+  /** For an answer from storage: what `action` throws fails this job, and no other. */
+  guard(action: () => void): void
 }
 
 interface Request {
@@ -56,7 +65,7 @@ interface Request {
   /** Savepoints only. */
   readonly directory?: CallerPath
   /** Undefined for a periodic checkpoint, which nobody waits for. */
-  readonly done?: (outcome: Outcome<CompletedCheckpoint>) => void
+  readonly done?: Done<CompletedCheckpoint>
 }
 
 interface Attempt<Task extends CheckpointTask> {
@@ -68,10 +77,6 @@ interface Attempt<Task extends CheckpointTask> {
 
 const CHECKPOINT: SnapshotType = { kind: 'checkpoint' }
 const MAX_QUEUED_REQUESTS = 1000
-
-function isStop(type: SnapshotType): boolean {
-  return type.kind === 'savepoint' && type.postCheckpointAction !== 'NONE'
-}
 
 /** Triggers checkpoints and savepoints, gathers their acknowledgements and completes them. */
 export class CheckpointCoordinator<Task extends CheckpointTask> {
@@ -117,13 +122,19 @@ export class CheckpointCoordinator<Task extends CheckpointTask> {
 
   acknowledge(task: Task, checkpointId: number, state: TaskStateSnapshot): void {
     const attempt = this.#attempts.get(checkpointId)
-    attempt?.pending.acknowledge(task, state, this.#options.clock.now())
-    if (attempt?.pending.isFullyAcknowledged) this.#complete(attempt)
+    if (!attempt?.pending.awaits(task)) return
+    attempt.pending.acknowledge(task, state, this.#options.clock.now())
+    if (attempt.pending.isFullyAcknowledged) this.#finalize(attempt)
   }
 
-  decline(task: Task, checkpointId: number, cause: SerializedThrowable): void {
+  decline(
+    task: Task,
+    checkpointId: number,
+    cause: SerializedThrowable,
+    reason: DeclineReason = 'DECLINED',
+  ): void {
     const attempt = this.#attempts.get(checkpointId)
-    if (attempt?.pending.awaits(task)) this.#abort(attempt, 'DECLINED', { cause, task })
+    if (attempt?.pending.awaits(task)) this.#abort(attempt, reason, { cause, task })
   }
 
   /** Returns whether a checkpoint was waiting for the task, and has failed. */
@@ -175,7 +186,7 @@ export class CheckpointCoordinator<Task extends CheckpointTask> {
   }
 
   #start(request: Request): void {
-    const { job, clock, settings, stats, storage, store, directory } = this.#options
+    const { job, clock, stats, storage, store, directory, guard } = this.#options
     const plan = job.plan()
     if (typeof plan === 'string') {
       stats.reportNotTriggered()
@@ -187,32 +198,47 @@ export class CheckpointCoordinator<Task extends CheckpointTask> {
     const attempt: Attempt<Task> = { request, pending }
     this.#attempts.set(checkpointId, attempt)
     stats.reportPending(pending.stats)
-    try {
-      attempt.location = request.directory
-        ? storage.savepointLocation(job.jobId, request.directory)
-        : storage.checkpointLocation(job.jobId, checkpointId, directory)
-    } catch (error) {
-      const cause = toThrowable(error)
-      const isBadPath = cause.className === 'java.lang.IllegalArgumentException'
-      this.#abort(attempt, isBadPath ? 'TRIGGER' : 'IO_EXCEPTION', { cause })
-      return
-    }
-    attempt.expiry = clock.after(settings.timeoutMs, () => this.#abort(attempt, 'EXPIRED'))
-    job.trigger({ checkpointId, type: request.type, tasks: plan.tasks })
+    const located: Done<SnapshotLocation> = (outcome) =>
+      guard(() => {
+        if (!this.#attempts.has(checkpointId)) return
+        if ('value' in outcome) return this.#trigger(attempt, outcome.value, plan.tasks)
+        const isBadPath = outcome.failure.className === 'java.lang.IllegalArgumentException'
+        this.#abort(attempt, isBadPath ? 'TRIGGER' : 'IO_EXCEPTION', { cause: outcome.failure })
+      })
+    if (request.directory) storage.savepointLocation(job.jobId, request.directory, located)
+    else storage.checkpointLocation(job.jobId, checkpointId, directory, located)
   }
 
-  #complete(attempt: Attempt<Task>): void {
+  #trigger(attempt: Attempt<Task>, location: SnapshotLocation, tasks: readonly Task[]): void {
+    const { job, clock, settings } = this.#options
+    const { id: checkpointId, type } = attempt.pending.stats
+    attempt.location = location
+    attempt.expiry = clock.after(settings.timeoutMs, () => this.#abort(attempt, 'EXPIRED'))
+    job.trigger({ checkpointId, type, tasks, stateFolder: location.stateFolder })
+  }
+
+  /** It stays in progress until it is on disk, so nothing can report it or commit on it earlier. */
+  #finalize(attempt: Attempt<Task>): void {
+    const { job, store, guard } = this.#options
+    const { request, pending, location, expiry } = attempt
+    expiry?.cancel()
+    store.add({
+      snapshot: pending.toSnapshot(),
+      location: location as SnapshotLocation,
+      coalesce: request.done === undefined && !job.commitsOnCheckpoint,
+      isWanted: () => this.#attempts.has(pending.stats.id),
+      done: (outcome) =>
+        guard(() => {
+          if ('value' in outcome) this.#complete(attempt, outcome.value)
+          else this.#abort(attempt, 'FINALIZE', { cause: outcome.failure })
+        }),
+    })
+  }
+
+  #complete(attempt: Attempt<Task>, completed: CompletedCheckpoint): void {
     const { job, clock, stats } = this.#options
     const { request, pending } = attempt
     const { id } = pending.stats
-    let completed: CompletedCheckpoint
-    try {
-      completed = this.#write(attempt)
-    } catch (error) {
-      const detail = `Could not finalize the pending checkpoint ${id}.`
-      this.#abort(attempt, 'FINALIZE', { cause: toThrowable(error), detail })
-      return
-    }
     this.#remove(attempt)
     stats.reportCompleted(pending.stats, completed.externalPath)
     this.#failures.succeeded(id)
@@ -225,34 +251,21 @@ export class CheckpointCoordinator<Task extends CheckpointTask> {
     job.checkpointEnded(true)
   }
 
-  #write({ request, pending, location }: Attempt<Task>): CompletedCheckpoint {
-    const { job, storage, store } = this.#options
-    const options = { coalesce: request.done === undefined && !job.commitsOnCheckpoint }
-    const completed = (location as SnapshotLocation).write(pending.toSnapshot(), options)
-    try {
-      if (request.type === CHECKPOINT) store.add(completed, options)
-      else if (isStop(request.type)) store.addStopSavepoint(completed)
-      else store.persistCheckpointId()
-    } catch (error) {
-      storage.discard(completed)
-      throw error
-    }
-    return completed
-  }
-
   #abort(
     attempt: Attempt<Task>,
     reason: CheckpointFailureReason,
-    facts: { cause?: SerializedThrowable; detail?: string; task?: Task } = {},
+    facts: { cause?: SerializedThrowable; task?: Task } = {},
   ): void {
     const { job, clock, stats } = this.#options
     const { request, pending, location } = attempt
     if (!this.#remove(attempt)) return
     const failure = checkpointException(reason, facts)
-    location?.abandon()
+    // The store sees to one that it has been given.
+    if (!pending.isFullyAcknowledged) location?.abandon()
     stats.reportFailed(pending.stats, clock.now(), failure.message)
     if (location) job.notifyAborted(pending.stats.id)
-    request.done?.({ failure })
+    // Flink hands the caller a failed write as it is.
+    request.done?.({ failure: (reason === 'FINALIZE' && facts.cause) || failure })
     if (reason === 'SUSPEND') return
     job.checkpointEnded(false)
     if (isStop(request.type)) {

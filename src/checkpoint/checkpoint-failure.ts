@@ -14,6 +14,7 @@ const REASONS = {
   EXPIRED: { words: 'Checkpoint expired before completing.', counts: true },
   SUBSUMED: { words: 'Checkpoint has been subsumed.', counts: false },
   DECLINED: { words: 'Checkpoint was declined.', counts: true },
+  ASYNC_EXCEPTION: { words: 'Asynchronous task checkpoint failed.', counts: true },
   TASK_CLOSING: { words: 'Checkpoint was declined (task is closing)', counts: false },
   SUSPEND: { words: 'Checkpoint Coordinator is suspending.', counts: false },
   FINALIZE: { words: 'Failure to finalize checkpoint.', counts: true },
@@ -21,6 +22,8 @@ const REASONS = {
 } as const
 
 export type CheckpointFailureReason = keyof typeof REASONS
+/** A task would not take the snapshot, or could not write it. */
+export type DeclineReason = Extract<CheckpointFailureReason, 'DECLINED' | 'ASYNC_EXCEPTION'>
 
 export function checkpointException(
   reason: CheckpointFailureReason,

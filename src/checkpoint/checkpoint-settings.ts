@@ -35,6 +35,7 @@ const HISTORY_SIZE = option('web.checkpoints.history', integer(0), 10)
 
 export const CHECKPOINT_DIRECTORY = option(`${PREFIX}.dir`, text, undefined)
 export const CHECKPOINT_STORAGE = option(`${PREFIX}.storage`, text, undefined)
+export const CREATE_SUBDIR = option(`${PREFIX}.create-subdir`, boolean, true)
 export const SAVEPOINT_DIRECTORY = option(`${PREFIX}.savepoint-dir`, text, undefined)
 
 const MINIMAL_CHECKPOINT_TIME_MS = 10

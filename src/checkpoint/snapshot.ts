@@ -1,3 +1,4 @@
+import type { FileSegment } from '../core/file-segment.js'
 import type { OperatorId } from '../core/ids.js'
 
 export type SavepointFormat = 'CANONICAL' | 'NATIVE'
@@ -34,6 +35,8 @@ export interface StatePayload {
   readonly format: string
   /** May read a file, and throws if that is missing or damaged. */
   read(): Uint8Array
+  /** Present if the bytes are in a file, which whoever needs them should read itself. */
+  locate?(): FileSegment
 }
 
 export interface StateHandle {
@@ -59,6 +62,8 @@ export interface StateHandle {
   readonly channelIndexes?: readonly number[]
   /** State files that Flink's `_metadata` names: absolute, or relative to its folder. */
   readonly files?: readonly { readonly path: string; readonly relative: boolean }[]
+  /** Throws `FlinkError` if a file that restoring this handle would read is gone or damaged. */
+  readonly requireFiles?: () => void
 }
 
 export interface SubtaskState {
@@ -110,6 +115,10 @@ export interface Snapshot {
 
 /** The version of the `_metadata` that Flinklet writes. */
 export const FLINKLET_METADATA_VERSION = 1
+
+export function isStop(type: SnapshotType): boolean {
+  return type.kind === 'savepoint' && type.postCheckpointAction !== 'NONE'
+}
 
 export function handlesSize(handles: readonly StateHandle[]): number {
   return handles.reduce((sum, handle) => sum + handle.size, 0)

@@ -1,7 +1,7 @@
 import type { CollectChunk } from '../streaming/program.js'
 import type { Feed, FeedPage, JobOutput, PrintedText } from '../taskmanager/executed/job-outputs.js'
 import { restClientOf } from './cluster-client.js'
-import { RequestRefusedError } from './errors.js'
+import { ClusterUnreachableError, RequestRefusedError } from './errors.js'
 import type { JobHandle } from './job-handle.js'
 import { pause } from './waiting.js'
 
@@ -31,12 +31,22 @@ export function localOutput({ printed, collected }: JobOutput): OutputReader {
   return { printed: () => localPages(printed), collected: () => localPages(collected) }
 }
 
-async function* remotePages<T>(job: JobHandle, route: string): Pages<T> {
+/** @param patienceMs How long a server that is gone has to come back. */
+async function* remotePages<T>(job: JobHandle, route: string, patienceMs = 0): Pages<T> {
   const rest = restClientOf(job.client)
   const timeoutMs = rest.settings.requestTimeoutMs + LONG_POLL_MS
+  const ask = async (path: string): Promise<FeedPage<T>> => {
+    for (let deadline: number | undefined; ; await pause(RETRY_MS, undefined)) {
+      try {
+        return await rest.json<FeedPage<T>>({ method: 'GET', path, timeoutMs })
+      } catch (error) {
+        deadline ??= Date.now() + patienceMs
+        if (!(error instanceof ClusterUnreachableError) || Date.now() >= deadline) throw error
+      }
+    }
+  }
   for (let position = ''; ; ) {
-    const path = `/sim/jobs/${job.jobId}/${route}?wait=${LONG_POLL_MS}${position}`
-    const page = await rest.json<FeedPage<T>>({ method: 'GET', path, timeoutMs })
+    const page = await ask(`/sim/jobs/${job.jobId}/${route}?wait=${LONG_POLL_MS}${position}`)
     yield page
     if (page.ended) return
     if (page.feed === '') await pause(RETRY_MS, undefined)
@@ -48,7 +58,8 @@ export const REMOTE_OUTPUT: OutputReader = {
   printed: (job) => remotePages(job, 'output'),
   async *collected(job) {
     type Sent = Omit<CollectChunk, 'data'> & { readonly data: string }
-    for await (const page of remotePages<Sent>(job, 'collected')) {
+    const { requestTimeoutMs } = restClientOf(job.client).settings
+    for await (const page of remotePages<Sent>(job, 'collected', requestTimeoutMs)) {
       const items = page.items.map((item) => ({ ...item, data: Buffer.from(item.data, 'base64') }))
       yield { ...page, items }
     }

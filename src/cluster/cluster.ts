@@ -71,17 +71,17 @@ export function routeContext(
     flinkVersion,
     logger: plane.logger,
     host,
-    flush: () => plane.storage.checkpoints.flush(),
+    whenShown: (jobId, proceed) => plane.whenShown(jobId, proceed),
     recentLog: () => plane.log.lines(),
     ...own,
   }
 }
 
-/** What a caller has seen of a checkpoint is on disk, so a kill cannot take it back. */
-const flushBeforeAnswers: RouteModule = (api, context) => {
-  api.addHook('onSend', (_request, _reply, _payload, done) => {
-    context.flush()
-    done()
+/** What a caller has seen is synced, so that neither a kill nor a power cut can take it back. */
+const storeBeforeAnswers: RouteModule = (api, context) => {
+  api.addHook('onSend', ({ params }, _reply, _payload, done) => {
+    const { jobid } = (params ?? {}) as { jobid?: string }
+    context.whenShown(jobid?.toLowerCase(), () => done())
   })
 }
 
@@ -147,7 +147,7 @@ export async function startCluster(
   const stop = async (): Promise<void> => {
     removeToken?.()
     await api?.close()
-    plane.close()
+    await plane.close()
   }
   const close = (): Promise<void> => (closing ??= stop().finally(markClosed))
   try {
@@ -155,12 +155,12 @@ export async function startCluster(
       token,
       shutDown: () => void close(),
       reset(wanted) {
-        plane.reset()
-        playScenario(plane, wanted.scenario ? scenario : { ...scenario, jobs: [], faults: [] })
+        const played = wanted.scenario ? scenario : { ...scenario, jobs: [], faults: [] }
+        plane.reset(() => playScenario(plane, played))
       },
     })
     const build = (modules: readonly RouteModule[]): Api =>
-      buildServer(context, [...modules, flushBeforeAnswers])
+      buildServer(context, [...modules, storeBeforeAnswers])
     api = build(
       embedding ? followJobRoutes(build) : (await import('../routes/modules.js')).ROUTE_MODULES,
     )

@@ -1,4 +1,6 @@
 import { type Clock, ManualClock, RealClock, type Timer } from '../core/clock.js'
+import { option, text } from '../core/configuration.js'
+import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import { Random } from '../core/random.js'
 import { Dispatcher } from '../dispatcher/dispatcher.js'
@@ -16,6 +18,9 @@ import { ResourceManager } from '../taskmanager/resource-manager.js'
 import { TaskExecutors } from '../taskmanager/task-executors.js'
 import type { ClusterSettings } from './cluster-options.js'
 import { RecentLog } from './recent-log.js'
+
+/** Flink keeps uploaded jars across JobManagers only in a folder that this names. */
+const UPLOAD_DIRECTORY = option('web.upload.dir', text, undefined)
 
 /** A whole cluster but for HTTP. A reset replaces the parts that are not `readonly`. */
 export class ControlPlane {
@@ -40,6 +45,9 @@ export class ControlPlane {
   #dispatcherRandom!: Random
   /** Set while the JobManager is down. */
   #election: Timer | undefined
+  /** Set while the last JobManager's writes finish: the answers that wait for what follows. */
+  #handover: (() => void)[] | undefined
+  #term = 0
 
   constructor(settings: ClusterSettings, jarBindings = new JarBindings()) {
     this.settings = settings
@@ -47,8 +55,12 @@ export class ControlPlane {
     this.log = new RecentLog(settings.logger, () => this.clock.now())
     this.logger = this.log.logger
     const random = this.#beginTime()
-    const { dataDir } = settings
-    this.storage = openStorage({ dataDir, random: random.fork(), logger: this.logger })
+    this.storage = openStorage({
+      ...settings,
+      random: random.fork(),
+      seeded: settings.seed !== undefined,
+      logger: this.logger,
+    })
     this.uploadedJars = new UploadedJars({
       ...settings,
       store: this.storage.jars,
@@ -64,25 +76,39 @@ export class ControlPlane {
   }
 
   get hasLeader(): boolean {
-    return this.#election === undefined
+    return this.#election === undefined && this.#handover === undefined
+  }
+
+  /** Calls back once a kill or a power cut could not take back what an answer shows. */
+  whenShown(jobId: JobId | undefined, proceed: () => void): void {
+    if (this.#handover) this.#handover.push(proceed)
+    else this.storage.whenShown(jobId, proceed)
   }
 
   /** Makes the cluster as it was built, so that with a seed and a manual clock a run repeats. */
-  reset(): void {
+  reset(begin?: () => void): void {
     this.#stopJobManager()
     this.clock.close()
-    const random = this.#beginTime()
-    this.storage.clear(random.fork())
-    this.jarBindings.reset()
-    this.log.clear()
-    this.#build(random)
+    this.#afterLastWrites(() => {
+      const random = this.#beginTime()
+      this.storage.clear(random.fork())
+      this.jarBindings.reset()
+      this.log.clear()
+      this.#build(random)
+      begin?.()
+    })
   }
 
   /** Running jobs are suspended: with a data directory, the next cluster resumes them. */
-  close(): void {
+  close(): Promise<void> {
     this.#stopJobManager()
     this.clock.close()
-    this.storage.close()
+    return new Promise((resolve) =>
+      this.storage.whenIdle(() => {
+        this.storage.close()
+        resolve()
+      }),
+    )
   }
 
   /** Returns what all other randomness is drawn from. */
@@ -137,6 +163,7 @@ export class ControlPlane {
       jobStore: storage.jobs,
       createTasks: (context) => new FaultyTasks(context, taskExecutors.create, rules),
       holds,
+      outputs: this.settings.dataDir === undefined ? undefined : taskExecutors.outputs,
       admit(submission) {
         const { jobGraph, code } = submission
         taskExecutors.validate(jobGraph, code)
@@ -155,6 +182,7 @@ export class ControlPlane {
   }
 
   #stopJobManager(): void {
+    this.#term++
     this.#election?.cancel()
     this.#election = undefined
     for (const interrupt of this.inFlight) interrupt()
@@ -163,15 +191,35 @@ export class ControlPlane {
     this.dispatcher.close()
   }
 
-  /** TaskManagers stay, and so do savepoints and retained checkpoints. */
+  /** Does nothing if the JobManager is stopped again meanwhile. */
+  #afterLastWrites(proceed: () => void): void {
+    const term = this.#term
+    const answers = this.#handover ?? []
+    this.#handover = answers
+    this.storage.whenIdle(() => {
+      if (term !== this.#term) return
+      this.#handover = undefined
+      try {
+        proceed()
+      } finally {
+        for (const answer of answers) answer()
+      }
+    })
+  }
+
+  /** As when Flink's JobManager is replaced. TaskManagers stay, and so do snapshots. */
   #restartJobManager({ keepJobs, downtimeMs }: JobManagerRestart): void {
     this.logger.warn({ keepJobs }, 'The JobManager restarts')
     this.#stopJobManager()
-    this.storage.checkpoints.flush()
-    if (!keepJobs) {
-      this.storage.forgetJobs()
-      this.taskExecutors.endAllLoads()
-    }
+    this.#afterLastWrites(() => {
+      const jars = Boolean(UPLOAD_DIRECTORY.get(this.settings.configuration))
+      this.storage.forget({ runningJobs: keepJobs, jars })
+      if (!keepJobs) this.taskExecutors.endAllLoads()
+      this.#elect(downtimeMs)
+    })
+  }
+
+  #elect(downtimeMs: number): void {
     this.#createDispatcher()
     const lead = (): void => {
       this.#election = undefined

@@ -1,27 +1,28 @@
-import { mkdirSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { call, errorCode, type Io, runNow, unlessMissing } from './io.js'
+
+export function makeFolder(path: string, mode?: number): void {
+  runNow(makingFolder(path, mode))
+}
 
 /**
  * As `mkdir -p`. Node's `recursive` option spins for ever where a folder exists and answers ENOENT
  * to a new child, as `/proc` does.
  */
-export function makeFolder(path: string, mode = 0o777): void {
+export function* makingFolder(path: string, mode = 0o777): Io<void> {
   try {
-    makeOne(path, mode)
+    yield* makeOne(path, mode)
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT' || dirname(path) === path) throw error
-    makeFolder(dirname(path), mode)
-    makeOne(path, mode)
+    if (errorCode(error) !== 'ENOENT' || dirname(path) === path) throw error
+    yield* makingFolder(dirname(path), mode)
+    yield* makeOne(path, mode)
   }
 }
 
-function makeOne(path: string, mode: number): void {
-  const isThere = (): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false
-  if (isThere()) return
+function* makeOne(path: string, mode: number): Io<void> {
   try {
-    mkdirSync(path, mode)
+    yield* call('mkdir', path, mode)
   } catch (error) {
-    // Another process may have made it meanwhile.
-    if (!isThere()) throw error
+    if (!(yield* unlessMissing(call('stat', path)))?.isDirectory()) throw error
   }
 }

@@ -35,12 +35,15 @@ export interface SavepointOptions {
 export type { JobResourceRequirements }
 
 /**
- * All that routes may ask of the control plane. Every method is synchronous; refusals are the
+ * All that routes may ask of the control plane. Every method takes effect at once; refusals are the
  * errors of `errors.ts`. An operation that cannot succeed still gets a trigger id, and fails.
  */
 export interface DispatcherGateway {
-  /** Returns once the job is accepted and stored. Bad options throw `InvalidInputError`. */
-  submitJob(submission: JobSubmission): void
+  /**
+   * Bad options throw `InvalidInputError`. The job is INITIALIZING at once, and the promise says when
+   * it is stored. One that cannot be fails its initialization and is forgotten.
+   */
+  submitJob(submission: JobSubmission): Promise<void>
   /** Records a job whose upload did not compile as FAILED in its initialization, as Flink 2.x does. */
   submitFailedJob(
     job: { jobId: JobId; name: string; type: JobType },
@@ -71,7 +74,8 @@ export interface DispatcherGateway {
 
   /** Both throw Flink's `UnsupportedOperationException` unless the scheduler is the adaptive one. */
   requestJobResourceRequirements(jobId: JobId): JobResourceRequirements
-  updateJobResourceRequirements(jobId: JobId, requirements: JobResourceRequirements): void
+  /** They apply once they are stored. */
+  updateJobResourceRequirements(jobId: JobId, requirements: JobResourceRequirements): Promise<void>
 
   /** Fails a deployed task, by default the first. Throws `NoTaskToFailError` if there is none. */
   failTask(

@@ -1,4 +1,4 @@
-import type { CallerPath } from '../checkpoint/checkpoint-storage.js'
+import type { CallerPath, Done } from '../checkpoint/checkpoint-storage.js'
 import type { Timer } from '../core/clock.js'
 import { type Configuration, integer, option } from '../core/configuration.js'
 import { FlinkError, type SerializedThrowable, throwable, toThrowable } from '../core/errors.js'
@@ -11,6 +11,7 @@ import { JobMaster, type JobMasterServices } from '../jobmaster/job-master.js'
 import { checkClusterOptions, type JobSettings, jobSettings } from '../jobmaster/job-settings.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
 import { AdaptiveScheduler } from '../scheduler/adaptive-scheduler.js'
+import type { JobOutputs } from '../taskmanager/executed/job-outputs.js'
 import type {
   DispatcherGateway,
   JobResourceRequirements,
@@ -41,13 +42,26 @@ const NOT_ADAPTIVE = throwable(
   'The DefaultScheduler does not support changing the parallelism without a job restart. This feature is currently only expected to work with the AdaptiveScheduler.',
 )
 
+const STOPPED = throwable('org.apache.flink.util.FlinkException', 'The JobManager has stopped.')
+
 export interface DispatcherOptions extends JobMasterServices {
   readonly configuration: Configuration
   readonly jobStore: JobStore
   /** Refuses a submission with `InvalidInputError`, or returns the one to run. */
   admit(submission: JobSubmission): JobSubmission
+  /** Collected records that a job has ended without handing over are kept with its result. */
+  readonly outputs?: Pick<JobOutputs, 'unread' | 'recover'>
   /** An ended job has expired. */
   onJobForgotten?(jobId: JobId): void
+}
+
+/** For a route to wait on. A caller that does not wait sees the failure in the job. */
+function whenDone(write: (done: Done) => void): Promise<void> {
+  const written = new Promise<void>((resolve, reject) =>
+    write((outcome) => ('value' in outcome ? resolve() : reject(new FlinkError(outcome.failure)))),
+  )
+  written.catch(() => {})
+  return written
 }
 
 /** Accepts jobs, spawns a JobMaster for each, and keeps their results until they expire. */
@@ -55,10 +69,12 @@ export class Dispatcher implements DispatcherGateway {
   readonly #options: DispatcherOptions
   readonly #clock: JobClock
   readonly #running = new Map<JobId, JobMaster>()
+  readonly #unstored = new WeakSet<JobMaster>()
   readonly #ended: EndedJobs
   readonly #operations: Operations
   readonly #clientDeadlines = new Map<JobId, Timer>()
   readonly #listeners = new Set<(job: AccessExecutionGraph) => void>()
+  #closed = false
 
   constructor(options: DispatcherOptions) {
     const { configuration, jobStore, logger } = options
@@ -81,10 +97,12 @@ export class Dispatcher implements DispatcherGateway {
     const { jobs, results } = this.#options.jobStore.recover()
     const ended = results.map(({ archive }) => openArchive(archive as JobArchive))
     for (const job of ended.sort((a, b) => endTime(a) - endTime(b))) this.#ended.add({ job })
+    for (const { jobId, unread } of results)
+      if (unread) this.#options.outputs?.recover(jobId, unread)
     for (const stored of jobs) {
       const { submission } = stored
       try {
-        this.#spawn(stored, this.#settingsOf(this.#options.admit(submission)))
+        this.#spawn(stored, this.#settingsOf(this.#options.admit(submission))).start()
       } catch (error) {
         // Not stored as its result: under the options that it was accepted with, it may yet run.
         const failure = initializationFailure(toThrowable(error))
@@ -99,20 +117,31 @@ export class Dispatcher implements DispatcherGateway {
 
   /** Suspends every job. The job store keeps them. */
   close(): void {
+    this.#closed = true
     for (const job of this.#running.values()) job.suspend()
     this.#running.clear()
     this.#clock.close()
   }
 
-  submitJob(submitted: JobSubmission): void {
+  submitJob(submitted: JobSubmission): Promise<void> {
     const { jobId, configuration } = submitted.jobGraph
+    if (this.#closed) throw new FlinkError(STOPPED)
     this.#refuseDuplicate(jobId)
     const submission = this.#options.admit(submitted)
     const settings = this.#settingsOf(submission)
     const heartbeatMs = INITIAL_CLIENT_HEARTBEAT.get(configuration)
-    this.#options.jobStore.putJob(submission)
-    this.#spawn({ submission, checkpoints: undefined, resourceRequirements: undefined }, settings)
+    const job = this.#spawn(
+      { submission, checkpoints: undefined, resourceRequirements: undefined },
+      settings,
+    )
     if (heartbeatMs > 0) this.reportClientHeartbeat(jobId, this.#clock.now() + heartbeatMs)
+    return whenDone((done) =>
+      this.#options.jobStore.putJob(submission, (outcome) => {
+        if ('failure' in outcome) this.#unstored.add(job)
+        job.start('failure' in outcome ? outcome.failure : undefined)
+        done(outcome)
+      }),
+    )
   }
 
   submitFailedJob(
@@ -196,9 +225,16 @@ export class Dispatcher implements DispatcherGateway {
     return this.#ended.get(jobId)?.requirements ?? this.#adaptiveScheduler(jobId).requirements
   }
 
-  updateJobResourceRequirements(jobId: JobId, requirements: JobResourceRequirements): void {
-    this.#adaptiveScheduler(jobId).updateRequirements(requirements, () =>
-      this.#options.jobStore.putResourceRequirements(jobId, requirements),
+  updateJobResourceRequirements(
+    jobId: JobId,
+    requirements: JobResourceRequirements,
+  ): Promise<void> {
+    const apply = this.#adaptiveScheduler(jobId).acceptRequirements(requirements)
+    return whenDone((done) =>
+      this.#options.jobStore.putResourceRequirements(jobId, requirements, (outcome) => {
+        if ('value' in outcome) apply()
+        done(outcome)
+      }),
     )
   }
 
@@ -238,40 +274,41 @@ export class Dispatcher implements DispatcherGateway {
   #spawn(
     { submission, checkpoints, resourceRequirements }: StoredJob,
     settings: JobSettings,
-  ): void {
+  ): JobMaster {
     const { jobId } = submission.jobGraph
     const job: JobMaster = new JobMaster({
       services: this.#options,
       settings,
       recoveredCheckpoints: checkpoints,
       recoveredRequirements: resourceRequirements,
-      persistCheckpoints: (retained, options) =>
-        this.#options.jobStore.putCheckpoints(jobId, retained, options),
+      persistCheckpoints: (...given) => this.#options.jobStore.putCheckpoints(jobId, ...given),
       onStatusChange: () => this.#announce(job),
-      onEnded: (archive) => this.#jobEnded(archive),
+      onEnded: (archive, stored) => this.#jobEnded(archive, stored),
       ...submission,
     })
     this.#running.set(jobId, job)
     this.#announce(job)
+    return job
   }
 
-  #jobEnded(archive: JobArchive): boolean {
+  #jobEnded(archive: JobArchive, stored?: () => void): void {
+    const { jobStore, outputs, logger } = this.#options
     const { jobId } = archive
-    const scheduler = this.#running.get(jobId)?.running?.scheduler
+    const master = this.#running.get(jobId)
+    const scheduler = master?.running?.scheduler
     const job = openArchive(archive)
-    let stored = true
-    try {
-      this.#options.jobStore.putResult({ jobId, archive })
-    } catch (err) {
-      stored = false
-      this.#options.logger.error({ jobId, err }, 'Could not store the result of a job')
-    }
+    const requirements = scheduler instanceof AdaptiveScheduler ? scheduler.requirements : undefined
     this.#running.delete(jobId)
     this.#clientDeadlines.delete(jobId)
-    const requirements = scheduler instanceof AdaptiveScheduler ? scheduler.requirements : undefined
-    this.#ended.add({ job, requirements })
+    if (!master || !this.#unstored.has(master)) {
+      jobStore.putResult({ jobId, archive, unread: outputs?.unread(jobId) }, (outcome) => {
+        if ('value' in outcome) return stored?.()
+        const err = new FlinkError(outcome.failure)
+        logger.error({ jobId, err }, 'Could not store the result of a job')
+      })
+      this.#ended.add({ job, requirements })
+    }
     this.#announce(job)
-    return stored
   }
 
   #announce(job: AccessExecutionGraph): void {

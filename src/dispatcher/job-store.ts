@@ -1,4 +1,4 @@
-import type { RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
+import type { Done, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
 import type { JobId } from '../core/ids.js'
 import type { JobResourceRequirements, JobSubmission } from './dispatcher-gateway.js'
 
@@ -12,31 +12,30 @@ export interface StoredResult {
   readonly jobId: JobId
   /** JSON that only the Dispatcher reads. */
   readonly archive: unknown
+  /** What the job's collect sink sent that no reader has confirmed, as JSON. */
+  readonly unread?: unknown
 }
 
-/**
- * What outlives a JobManager. Each method is synchronous and has taken effect on disk when it
- * returns, unless it says otherwise. A write that fails throws `FlinkError` and changes nothing.
- */
+/** What outlives a JobManager. A write is synced when it is done, and one that fails changes nothing. */
 export interface JobStore {
   /** Whether the id is taken by a job whose files could not be read, and must not be overwritten. */
   isDamaged(jobId: JobId): boolean
-  putJob(submission: JobSubmission): void
+  putJob(submission: JobSubmission, done: Done): void
   /**
-   * Replaces the job's retained checkpoints. Those without an address are stored whole, the others
-   * by path. A coalesced call is on disk by `CheckpointStorage.flush`, after the snapshots that it
-   * names and before any discard that was asked for after it.
+   * Replaces the job's retained checkpoints. A coalesced call may be done first, as a snapshot's
+   * write may. It reaches the disk after the snapshots that it names, and before any later discard.
    */
   putCheckpoints(
     jobId: JobId,
     checkpoints: RecoveredCheckpoints,
     options: { coalesce: boolean },
+    done: Done,
   ): void
-  putResourceRequirements(jobId: JobId, requirements: JobResourceRequirements): void
+  putResourceRequirements(jobId: JobId, requirements: JobResourceRequirements, done: Done): void
   /** Ends the job: from then on its result is recovered, and nothing else of it. */
-  putResult(result: StoredResult): void
-  /** Forgets an expired job. Never throws. */
+  putResult(result: StoredResult, done: Done): void
+  /** Forgets an expired job. */
   removeJob(jobId: JobId): void
-  /** Unfinished jobs come in order of submission. */
+  /** Reads in place, before the JobManager serves. Unfinished jobs come in order of submission. */
   recover(): { readonly jobs: readonly StoredJob[]; readonly results: readonly StoredResult[] }
 }

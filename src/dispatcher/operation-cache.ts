@@ -1,4 +1,4 @@
-import type { Outcome } from '../checkpoint/checkpoint-coordinator.js'
+import type { Outcome } from '../checkpoint/checkpoint-storage.js'
 import type { Clock } from '../core/clock.js'
 import { completionException, type SerializedThrowable, toThrowable } from '../core/errors.js'
 import type { OperationResult } from './dispatcher-gateway.js'

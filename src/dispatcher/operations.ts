@@ -1,7 +1,7 @@
 import type { CallerPath, CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
 import type { Clock } from '../core/clock.js'
 import { type Configuration, duration, option } from '../core/configuration.js'
-import { FlinkError, throwable, toThrowable } from '../core/errors.js'
+import { FlinkError, throwable } from '../core/errors.js'
 import type { JobId, TriggerId } from '../core/ids.js'
 import type { Random } from '../core/random.js'
 import type { JobMaster } from '../jobmaster/job-master.js'
@@ -77,17 +77,15 @@ export class Operations {
 
   dispose(savepoint: CallerPath): TriggerId {
     const triggerId = this.#newId()
-    this.disposals.start(triggerId, (done) => {
-      try {
-        this.#options.checkpointStorage.dispose(savepoint)
-        done({ value: null })
-      } catch (error) {
+    this.disposals.start(triggerId, (done) =>
+      this.#options.checkpointStorage.dispose(savepoint, (outcome) => {
+        if ('value' in outcome) return done({ value: null })
         const message = `Could not dispose savepoint ${savepoint.path}.`
         done({
-          failure: throwable('org.apache.flink.util.FlinkException', message, toThrowable(error)),
+          failure: throwable('org.apache.flink.util.FlinkException', message, outcome.failure),
         })
-      }
-    })
+      }),
+    )
     return triggerId
   }
 

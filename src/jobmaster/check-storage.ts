@@ -1,6 +1,6 @@
 import { CHECKPOINT_DIRECTORY, CHECKPOINT_STORAGE } from '../checkpoint/checkpoint-settings.js'
 import type { CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
-import { FlinkError, type SerializedThrowable, throwable, toThrowable } from '../core/errors.js'
+import { FlinkError, type SerializedThrowable, throwable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { JobSettings } from './job-settings.js'
 
@@ -42,22 +42,19 @@ export function checkStorage(
   jobId: JobId,
   settings: JobSettings,
   storage: CheckpointStorage,
+  done: (failure?: SerializedThrowable) => void,
 ): void {
   const { checkpoints, checkpointDirectory, configuration } = settings
-  if (!checkpoints) return
-  if (!checkpointDirectory) {
-    if (CHECKPOINT_STORAGE.get(configuration)?.toLowerCase() !== 'filesystem') return
-    throw noStorage(
-      `Cannot create the file system state backend: The configuration does not specify the checkpoint directory '${CHECKPOINT_DIRECTORY.key}'`,
-    )
+  if (!checkpoints || !checkpointDirectory) {
+    const needsOne = CHECKPOINT_STORAGE.get(configuration)?.toLowerCase() === 'filesystem'
+    const message = `Cannot create the file system state backend: The configuration does not specify the checkpoint directory '${CHECKPOINT_DIRECTORY.key}'`
+    done(checkpoints && needsOne ? noStorage(message).throwable : undefined)
+    return
   }
-  try {
-    const create = checkpoints.intervalMs !== undefined
-    storage.checkDirectory(jobId, checkpointDirectory, { create })
-  } catch (error) {
+  const create = checkpoints.intervalMs !== undefined
+  storage.checkDirectory(jobId, checkpointDirectory, { create }, (outcome) => {
+    if ('value' in outcome) return done()
     const message = 'Failed to create checkpoint storage at checkpoint coordinator side.'
-    throw new FlinkError(
-      throwable('org.apache.flink.util.FlinkRuntimeException', message, toThrowable(error)),
-    )
-  }
+    done(throwable('org.apache.flink.util.FlinkRuntimeException', message, outcome.failure))
+  })
 }

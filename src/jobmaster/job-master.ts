@@ -1,7 +1,11 @@
 import { checkpointSettings } from '../checkpoint/checkpoint-settings.js'
 import type { CheckpointSettings, CheckpointStatsSnapshot } from '../checkpoint/checkpoint-stats.js'
 import { CheckpointStatsTracker } from '../checkpoint/checkpoint-stats-tracker.js'
-import type { CheckpointStorage, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
+import type {
+  CheckpointStorage,
+  Done,
+  RecoveredCheckpoints,
+} from '../checkpoint/checkpoint-storage.js'
 import { CompletedCheckpointStore } from '../checkpoint/completed-checkpoint-store.js'
 import type { Clock } from '../core/clock.js'
 import type { Configuration } from '../core/configuration.js'
@@ -66,11 +70,15 @@ export interface JobMasterOptions {
   readonly settings: JobSettings
   readonly recoveredCheckpoints?: RecoveredCheckpoints
   readonly recoveredRequirements?: JobResourceRequirements
-  persistCheckpoints(checkpoints: RecoveredCheckpoints, options: { coalesce: boolean }): void
+  persistCheckpoints(
+    checkpoints: RecoveredCheckpoints,
+    options: { coalesce: boolean },
+    done: Done,
+  ): void
   /** Every status but the last. */
   onStatusChange(): void
-  /** Returns whether the result is stored, so that the job's checkpoints may go. */
-  onEnded(archive: JobArchive): boolean
+  /** `stored` is called once the result is, so that the job's checkpoints may go. */
+  onEnded(archive: JobArchive, stored: () => void): void
 }
 
 /** One job's life: it builds and restores the ExecutionGraph, runs it, and archives it. */
@@ -117,6 +125,7 @@ export class JobMaster implements AccessExecutionGraph {
     const storeSettings = settings.checkpoints ?? checkpointSettings({})
     const stats = new CheckpointStatsTracker(storeSettings.historySize)
     const store = new CompletedCheckpointStore({
+      jobId: this.jobId,
       settings: storeSettings,
       storage,
       stats,
@@ -135,7 +144,6 @@ export class JobMaster implements AccessExecutionGraph {
       clock,
     })
     this.#status.registerListener((status) => this.#statusChanged(status))
-    clock.defer(() => this.#hold('INITIALIZING', () => this.#initialize()))
   }
 
   get status(): JobStatus {
@@ -198,6 +206,14 @@ export class JobMaster implements AccessExecutionGraph {
     return tasks.length > 0 ? (this.#gateway?.accumulators(tasks) ?? []) : []
   }
 
+  /** Called once the submission is stored, or with the reason why it is not. */
+  start(failure?: SerializedThrowable): void {
+    this.clock.defer(() => {
+      if (failure) throw new FlinkError(failure)
+      this.#hold('INITIALIZING', () => this.#initialize())
+    })
+  }
+
   cancel(): void {
     if (this.running) {
       this.running.scheduler.cancel()
@@ -213,15 +229,31 @@ export class JobMaster implements AccessExecutionGraph {
   }
 
   #hold(status: Parameters<Holds['pass']>[0], proceed: () => void): void {
-    this.#options.services.holds.pass(status, this, () => this.clock.defer(proceed))
+    const settled = (): void => this.#store.whenSettled(() => this.clock.defer(proceed))
+    this.#options.services.holds.pass(status, this, settled)
+  }
+
+  /** The next step of the initialization, unless the job was cancelled or the last step failed. */
+  #then(step: () => void): (failure?: SerializedThrowable) => void {
+    return (failure) =>
+      this.clock.run(() => {
+        if (this.status !== 'INITIALIZING') return
+        if (failure) throw new FlinkError(failure)
+        step()
+      })
   }
 
   #initialize(): void {
     if (this.status !== 'INITIALIZING') return
-    const { services, jobGraph, code, settings } = this.#options
+    const { services, jobGraph, settings } = this.#options
     const fault = parallelismFault(jobGraph, settings.parallelism)
     if (fault) throw new FlinkError(fault)
-    checkStorage(this.jobId, settings, services.checkpointStorage)
+    const createTasks = this.#then(() => this.#createTasks())
+    checkStorage(this.jobId, settings, services.checkpointStorage, createTasks)
+  }
+
+  #createTasks(): void {
+    const { services, jobGraph, code, settings } = this.#options
     const gateway = services.createTasks({
       jobGraph,
       configuration: this.configuration,
@@ -231,20 +263,19 @@ export class JobMaster implements AccessExecutionGraph {
       jobMaster: taskReports(this.clock, () => this.running),
     })
     this.#gateway = gateway
-    gateway.initialize((failure) =>
-      this.clock.defer(() => {
-        if (this.status !== 'INITIALIZING') return
-        if (failure) throw new FlinkError(failure)
-        this.running = this.#createScheduler(gateway)
-        this.#status.transition('CREATED')
-        this.running.scheduler.startScheduling()
-      }),
-    )
+    const schedule = this.#then(() => {
+      this.running = this.#createScheduler(gateway)
+      this.#status.transition('CREATED')
+      this.running.scheduler.startScheduling()
+    })
+    const restore = this.#then(() => this.#restore.prepare(schedule))
+    gateway.initialize((failure) => this.clock.defer(() => restore(failure)))
   }
 
   #createScheduler(gateway: TaskExecutorGateway): RunningJob {
     const { services, jobGraph, settings, recoveredRequirements } = this.#options
-    const shared = { status: this.#status, gateway, clock: this.clock, random: this.#random }
+    const guard = (action: () => void): void => this.clock.run(action)
+    const shared = { status: this.#status, gateway, clock: this.clock, random: this.#random, guard }
     const context: SchedulerContext = {
       jobGraph,
       parallelism: settings.parallelism,
@@ -254,7 +285,6 @@ export class JobMaster implements AccessExecutionGraph {
       resourceManager: services.resourceManager,
       restore: (parallelism) => this.#restore.restore(parallelism),
       hold: (status, proceed) => this.#hold(status, proceed),
-      guard: (action) => this.clock.run(action),
       isStopping: () => this.running?.snapshots?.isStopping ?? false,
       ...shared,
     }
@@ -300,7 +330,10 @@ export class JobMaster implements AccessExecutionGraph {
       const discard = this.running && this.#store.shutDown(status)
       const archive = archiveJob(this)
       this.#gateway?.close(status)
-      if (this.#options.onEnded(archive)) discard?.()
+      this.#options.onEnded(archive, () => {
+        discard?.()
+        this.#options.services.checkpointStorage.release(this.jobId)
+      })
     } else {
       this.#options.onStatusChange()
     }

@@ -1,8 +1,12 @@
 import type { CheckpointStatsTracker } from '../checkpoint/checkpoint-stats-tracker.js'
-import type { CheckpointStorage, CompletedCheckpoint } from '../checkpoint/checkpoint-storage.js'
+import type {
+  CheckpointStorage,
+  CompletedCheckpoint,
+  Outcome,
+} from '../checkpoint/checkpoint-storage.js'
 import type { CompletedCheckpointStore } from '../checkpoint/completed-checkpoint-store.js'
 import { checkRestore, type RestoreVerdict } from '../checkpoint/restore.js'
-import { operatorStateSize } from '../checkpoint/snapshot.js'
+import { isStop, operatorStateSize, type Snapshot } from '../checkpoint/snapshot.js'
 import type { Clock } from '../core/clock.js'
 import { at, FlinkError } from '../core/errors.js'
 import type { FlinkVersion } from '../core/flink-version.js'
@@ -26,23 +30,42 @@ export class JobRestore {
   summary: RestoreSummary | undefined
   readonly #options: JobRestoreOptions
   /** Regions that restart one by one would otherwise each check the whole job. */
-  #last: { from: CompletedCheckpoint; wanted: unknown; restoration: Restoration } | undefined
+  #last: { snapshot: Snapshot; wanted: unknown; restoration: Restoration } | undefined
+  #savepoint: Outcome<CompletedCheckpoint> | undefined
 
   constructor(options: JobRestoreOptions) {
     this.#options = options
   }
 
+  /** Reads the savepoint, if it will be needed. What is wrong with it is left to `restore`. */
+  prepare(proceed: () => void): void {
+    const { jobGraph, trusted, storage, store } = this.#options
+    if (store.latest || !jobGraph.savepoint) {
+      proceed()
+      return
+    }
+    storage.load({ path: jobGraph.savepoint.path, trusted }, (outcome) => {
+      this.#savepoint = outcome
+      proceed()
+    })
+  }
+
   /** Throws `FlinkError` with the first fault, in Flink's words. */
   restore(parallelism: readonly VertexParallelism[]): Restoration {
-    const { jobGraph, trusted, storage, store, stats, clock } = this.#options
+    const { jobGraph, storage, store, stats, clock } = this.#options
     const { savepoint } = jobGraph
-    const from = store.latest ?? (savepoint && storage.load({ path: savepoint.path, trusted }))
+    if (this.#savepoint && 'failure' in this.#savepoint)
+      throw new FlinkError(this.#savepoint.failure)
+    const from = store.latest ?? this.#savepoint?.value
     if (!from) return { parallelism, state: undefined }
-    if (this.#last?.from !== from || this.#last.wanted !== parallelism) {
+    const snapshot = storage.asStored(from)
+    if (this.#last?.snapshot !== snapshot || this.#last.wanted !== parallelism) {
       // What is in the store has been accepted once, dropped state and all.
       const lenient = store.latest !== undefined || savepoint?.allowNonRestoredState === true
-      this.#last = { from, wanted: parallelism, restoration: this.#fit(from, parallelism, lenient) }
+      const restoration = this.#fit({ ...from, snapshot }, parallelism, lenient)
+      this.#last = { snapshot, wanted: parallelism, restoration }
     }
+    this.#savepoint = undefined
     if (!store.latest) store.addRestored(from, { claimed: savepoint?.claimMode === 'CLAIM' })
     stats.reportRestored({
       id: from.snapshot.checkpointId,
@@ -60,7 +83,7 @@ export class JobRestore {
   ): Restoration {
     const { jobGraph, flinkVersion } = this.#options
     const { checkpointId, type } = snapshot
-    const stopped = type?.kind === 'savepoint' && type.postCheckpointAction !== 'NONE'
+    const stopped = type !== undefined && isStop(type)
     const verdict = checkRestore({
       jobGraph,
       parallelism,

@@ -1,10 +1,12 @@
 import {
   CHECKPOINT_DIRECTORY,
+  CHECKPOINT_STORAGE,
+  CREATE_SUBDIR,
   checkpointSettings,
   SAVEPOINT_DIRECTORY,
 } from '../checkpoint/checkpoint-settings.js'
 import type { CheckpointSettings } from '../checkpoint/checkpoint-stats.js'
-import type { CallerPath } from '../checkpoint/checkpoint-storage.js'
+import type { CallerPath, CheckpointDirectory } from '../checkpoint/checkpoint-storage.js'
 import { type ConfigOption, type Configuration, layered } from '../core/configuration.js'
 import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
 import { type GraphBuilder, optionsInForce } from '../core/option-levels.js'
@@ -22,7 +24,7 @@ export interface JobSettings {
   readonly parallelism: readonly VertexParallelism[]
   /** Undefined for a BATCH job. */
   readonly checkpoints: CheckpointSettings | undefined
-  readonly checkpointDirectory: CallerPath | undefined
+  readonly checkpointDirectory: CheckpointDirectory | undefined
   readonly savepointDirectory: CallerPath | undefined
   readonly restartStrategy: RestartStrategy
   readonly scheduler: SchedulerSettings
@@ -64,12 +66,16 @@ export function jobSettings(
     const path = option.get(job) || option.get(cluster)
     return path ? { path, trusted: trusted || path === option.get(cluster) } : undefined
   }
+  const base = directory(CHECKPOINT_DIRECTORY)
+  // 1.20 sets up a job's storage from the cluster's options, unless the job names the kind.
+  const ownStorage = version !== '1.20' || CHECKPOINT_STORAGE.isSet(job)
+  const flat = !CREATE_SUBDIR.get(ownStorage ? configuration : cluster)
   const checkpointIntervalMs = checkpoints?.intervalMs
   return {
     configuration,
     parallelism: decideParallelism({ ...jobGraph, configuration: job }, cluster),
     checkpoints,
-    checkpointDirectory: directory(CHECKPOINT_DIRECTORY),
+    checkpointDirectory: base && flat ? { ...base, flat } : base,
     savepointDirectory: directory(SAVEPOINT_DIRECTORY),
     restartStrategy: restartStrategy({
       job,
@@ -92,6 +98,7 @@ export function checkClusterOptions(given: {
   )
   checkReleaseValues(given.flinkVersion, cluster)
   const checkpointIntervalMs = checkpointSettings(cluster).intervalMs
+  CREATE_SUBDIR.get(cluster)
   restartStrategy({ job: {}, cluster, checkpointing: false })
   schedulerSettings(cluster, { type: 'STREAMING', checkpointIntervalMs })
 }

@@ -1,12 +1,11 @@
 import {
   CheckpointCoordinator,
   type CheckpointCoordinatorOptions,
-  type Outcome,
 } from '../checkpoint/checkpoint-coordinator.js'
 import { checkpointException } from '../checkpoint/checkpoint-failure.js'
-import type { CallerPath } from '../checkpoint/checkpoint-storage.js'
+import type { CallerPath, Outcome } from '../checkpoint/checkpoint-storage.js'
 import type { SavepointFormat } from '../checkpoint/snapshot.js'
-import { type SerializedThrowable, throwable } from '../core/errors.js'
+import { completionException, type SerializedThrowable, throwable } from '../core/errors.js'
 import { AdaptiveScheduler } from '../scheduler/adaptive-scheduler.js'
 import type { Execution } from '../scheduler/execution.js'
 import type { JobStatusTracker } from '../scheduler/job-status.js'
@@ -107,7 +106,7 @@ export class JobSnapshots {
       done: (outcome) => {
         if ('failure' in outcome) {
           if (afterwards !== 'run') this.#resume()
-          done(outcome)
+          done(postCheckpointAction === 'NONE' ? outcome : this.#failedStop(outcome.failure))
         } else if (postCheckpointAction !== 'NONE') {
           this.#awaitStop(outcome.value.externalPath, done)
         } else {
@@ -145,6 +144,18 @@ export class JobSnapshots {
     const betweenRuns = scheduler instanceof AdaptiveScheduler && status.current !== 'RUNNING'
     if (!betweenRuns && !(this.#stopping && status.current === 'RUNNING')) return undefined
     return checkpointException('TRIGGER', { detail: 'The Flink job is currently not executing.' })
+  }
+
+  #failedStop(cause: SerializedThrowable): Outcome<string> {
+    if (!(this.#options.scheduler instanceof AdaptiveScheduler)) return { failure: cause }
+    const message = 'Stop with savepoint operation could not be completed.'
+    return {
+      failure: throwable(
+        'org.apache.flink.util.FlinkException',
+        message,
+        completionException(cause),
+      ),
+    }
   }
 
   #resume(): void {

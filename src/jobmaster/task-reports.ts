@@ -48,9 +48,9 @@ export function taskReports(clock: Clock, running: () => RunningJob | undefined)
       deliver(task, (execution, { snapshots }) =>
         snapshots?.coordinator.acknowledge(execution, checkpointId, state),
       ),
-    declineCheckpoint: (task, checkpointId, reason) =>
+    declineCheckpoint: (task, checkpointId, cause, reason) =>
       deliver(task, (execution, { snapshots }) =>
-        snapshots?.coordinator.decline(execution, checkpointId, reason),
+        snapshots?.coordinator.decline(execution, checkpointId, cause, reason),
       ),
     failGlobally: (failure) => clock.defer(() => running()?.scheduler.handleGlobalFailure(failure)),
   }

@@ -1,6 +1,7 @@
 import type { Clock } from '../core/clock.js'
 import type { Configuration } from '../core/configuration.js'
 import type { FlinkVersion } from '../core/flink-version.js'
+import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import type { Random } from '../core/random.js'
 import type { DispatcherGateway } from '../dispatcher/dispatcher-gateway.js'
@@ -39,8 +40,8 @@ export interface RouteContext {
   readonly token: string
   /** The address that the server is bound to, such as `127.0.0.1` or `0.0.0.0`. */
   readonly host: string
-  /** Finishes every coalesced write to disk. */
-  flush(): void
+  /** Calls back once all that an answer could show is on disk: of one job, or else of any. */
+  whenShown(jobId: JobId | undefined, proceed: () => void): void
   /** The latest lines of the server's own log, oldest first. */
   recentLog(): readonly string[]
   /** Makes the cluster as it was at its start, with or without its scenario's jobs and faults. */

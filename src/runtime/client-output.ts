@@ -4,10 +4,15 @@ type OutputEvent = Extract<RuntimeEvent, { type: OutputStream }>
 
 /** The way from the print and collect sinks to whoever reads them, who may ask for a pause. */
 export class ClientOutput {
+  /** How many sinks and other ends the job's graph has. */
+  readonly branches: number
   readonly #emit: (event: RuntimeEvent) => void
   readonly #pauses = new Map<OutputStream, { readonly over: Promise<void>; end(): void }>()
+  #confirmed = { epoch: '', sequence: -1 }
+  #onConfirmed: (() => void) | undefined
 
-  constructor(emit: (event: RuntimeEvent) => void) {
+  constructor(emit: (event: RuntimeEvent) => void, { branches }: { readonly branches: number }) {
+    this.branches = branches
     this.#emit = emit
   }
 
@@ -15,6 +20,23 @@ export class ClientOutput {
   send(event: OutputEvent): Promise<void> | undefined {
     this.#emit(event)
     return this.#pauses.get(event.type)?.over
+  }
+
+  confirm({ epoch, sequence }: { readonly epoch: string; readonly sequence: number }): void {
+    this.#confirmed = { epoch, sequence: Math.max(sequence, this.firstUnread(epoch) - 1) }
+    this.#onConfirmed?.()
+  }
+
+  /** The sequence number of the first collected chunk that the reader is not known to have. */
+  firstUnread(epoch: string): number {
+    return this.#confirmed.epoch === epoch ? this.#confirmed.sequence + 1 : 0
+  }
+
+  /** For the one collect sink of a job. */
+  nextConfirmation(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onConfirmed = resolve
+    })
   }
 
   setPaused(stream: OutputStream, paused: boolean): void {

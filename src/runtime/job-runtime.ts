@@ -11,6 +11,7 @@ import type {
   RuntimeEvent,
   TaskId,
 } from './protocol.js'
+import { StateFiles } from './state/state-files.js'
 import { findLoops } from './tasks/loops.js'
 import { shareSource } from './tasks/shared-source.js'
 import type { SharedSource } from './tasks/source-feed.js'
@@ -30,6 +31,8 @@ export class JobRuntime implements Runtime {
   readonly #job: DeployedJob
   /** The latest attempt in each slot, until it is done. */
   readonly #running = new Map<string, Running>()
+  /** Of snapshots that may yet be aborted. */
+  readonly #stateFiles = new Map<number, StateFiles>()
   #reporter: NodeJS.Timeout | undefined
   #closed = false
 
@@ -55,7 +58,9 @@ export class JobRuntime implements Runtime {
       loops: findLoops(layout),
       results: new BlockingResults(configuration),
       turns: new Turns(),
-      client: new ClientOutput(emit),
+      client: new ClientOutput(emit, {
+        branches: layout.flat().filter((node) => node.outputs.length === 0).length,
+      }),
       emit,
     }
   }
@@ -70,15 +75,20 @@ export class JobRuntime implements Runtime {
         for (const id of command.tasks) void this.#cancel(id)
         break
       case 'triggerCheckpoint':
-        for (const id of command.tasks) {
-          this.#find(id)?.task.triggerCheckpoint(command.checkpointId, command.snapshotType)
-        }
+        this.#triggerCheckpoint(command)
         break
       case 'checkpointComplete':
         for (const task of this.#tasks()) task.checkpointComplete(command.checkpointId)
+        for (const id of this.#stateFiles.keys())
+          if (id <= command.checkpointId) this.#stateFiles.delete(id)
         break
       case 'checkpointAborted':
         for (const task of this.#tasks()) task.forgetCheckpoint(command.checkpointId)
+        void this.#stateFiles.get(command.checkpointId)?.abandon()
+        this.#stateFiles.delete(command.checkpointId)
+        break
+      case 'collectConfirmed':
+        this.#job.client.confirm(command)
         break
       case 'pauseOutput':
         this.#job.client.setPaused(command.stream, command.paused)
@@ -99,6 +109,14 @@ export class JobRuntime implements Runtime {
   #find(id: TaskId): Running | undefined {
     const running = this.#running.get(slotOf(id))
     return running?.task.id.attemptNumber === id.attemptNumber ? running : undefined
+  }
+
+  #triggerCheckpoint(command: Extract<RuntimeCommand, { type: 'triggerCheckpoint' }>): void {
+    const { checkpointId, snapshotType, stateFolder, tasks } = command
+    const files = new StateFiles(stateFolder)
+    this.#stateFiles.set(checkpointId, files)
+    for (const id of tasks)
+      this.#find(id)?.task.triggerCheckpoint(checkpointId, snapshotType, files)
   }
 
   #deploy(command: DeployCommand): void {

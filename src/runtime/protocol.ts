@@ -1,6 +1,8 @@
+import type { StateFolder } from '../checkpoint/checkpoint-storage.js'
 import type { OperatorState, SnapshotType, StateHandle } from '../checkpoint/snapshot.js'
 import type { Configuration } from '../core/configuration.js'
 import type { SerializedThrowable } from '../core/errors.js'
+import type { FileSegment } from '../core/file-segment.js'
 import type { OperatorId } from '../core/ids.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type { CollectChunk, JobProgram } from '../streaming/program.js'
@@ -13,11 +15,12 @@ export interface TaskId {
   readonly attemptNumber: number
 }
 
-/** A state handle with its payload read. */
+/** A state handle as plain data. */
 export interface LoadedHandle extends Pick<StateHandle, 'kind' | 'size' | 'keyGroups' | 'states'> {
   /** Empty if the handle has no payload. */
   readonly format: string
-  readonly bytes: Uint8Array
+  /** Or where they are. */
+  readonly bytes: Uint8Array | FileSegment
 }
 
 export interface LoadedOperatorState extends Pick<OperatorState, 'parallelism' | 'fullyFinished'> {
@@ -52,9 +55,13 @@ export type RuntimeCommand =
       readonly type: 'triggerCheckpoint'
       readonly checkpointId: number
       readonly snapshotType: SnapshotType
+      /** Without it, all state goes with the acknowledgements. */
+      readonly stateFolder?: StateFolder
       readonly tasks: readonly TaskId[]
     }
   | { readonly type: 'checkpointComplete' | 'checkpointAborted'; readonly checkpointId: number }
+  /** The reader has this chunk of collected records, and all before it. */
+  | { readonly type: 'collectConfirmed'; readonly epoch: string; readonly sequence: number }
   /** While a stream is paused, its sinks take no more records. */
   | { readonly type: 'pauseOutput'; readonly stream: OutputStream; readonly paused: boolean }
 
@@ -107,6 +114,13 @@ export type RuntimeEvent =
       readonly syncDurationMs: number
       readonly alignmentDurationMs: number
       readonly startDelayMs: number
+    }
+  /** Its state could not be written. */
+  | {
+      readonly type: 'decline'
+      readonly task: TaskId
+      readonly checkpointId: number
+      readonly failure: SerializedThrowable
     }
   /** Four times a second for live tasks, and for each task just before it ends. */
   | { readonly type: 'report'; readonly tasks: readonly TaskReport[] }

@@ -92,8 +92,8 @@ export class AdaptiveScheduler extends Scheduler {
     this.#waitForResources()
   }
 
-  /** `persist` comes between the checks and the change, and may refuse it by throwing. */
-  updateRequirements(requirements: JobResourceRequirements, persist: () => void): void {
+  /** Checks them, and returns the change, which is made once they are stored. */
+  acceptRequirements(requirements: JobResourceRequirements): () => void {
     if (this.#settings.reactive) {
       const message = 'Cannot change the parallelism of a job running in reactive mode.'
       throw new FlinkError(throwable('java.lang.UnsupportedOperationException', message))
@@ -108,10 +108,11 @@ export class AdaptiveScheduler extends Scheduler {
     const widest = this.#withParallelism(bounds.map(({ upperBound }) => upperBound))
     const tooLarge = parallelismFault(this.context.jobGraph, widest)
     if (tooLarge) throw new InvalidInputError(tooLarge.message)
-    persist()
-    this.#requirements = requirements
-    this.#bounds = bounds
-    this.context.guard(() => this.resourcesChanged())
+    return () => {
+      this.#requirements = requirements
+      this.#bounds = bounds
+      this.context.guard(() => this.resourcesChanged())
+    }
   }
 
   resourcesChanged(): void {

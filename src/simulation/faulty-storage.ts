@@ -1,45 +1,58 @@
-import type { CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
-import { FlinkError } from '../core/errors.js'
+import type { CheckpointStorage, SnapshotLocation } from '../checkpoint/checkpoint-storage.js'
+import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { Effect } from './fault-rule.js'
 import type { FaultRules } from './fault-rules.js'
 import { matchesJob } from './targets.js'
 
-/**
- * Storage that fails when a rule says so. It fails before any task has heard of the snapshot, as
- * with a directory that cannot be made: that is the failure which a job survives even in a stop.
- */
+/** Storage that fails when a rule says so. */
 export function faultyStorage(
   storage: CheckpointStorage,
   rules: FaultRules,
   nameOf: (jobId: JobId) => string,
 ): CheckpointStorage {
-  const failIfTold = (effect: Effect, jobId: JobId | undefined, message: () => string): void => {
-    if (!rules.any) return
+  const told = (
+    effect: Effect,
+    jobId: JobId | undefined,
+    message: () => string,
+  ): SerializedThrowable | undefined => {
+    if (!rules.any) return undefined
     const rule = rules.take(
       [effect],
       (r) => !jobId || matchesJob(r, { jobId, name: nameOf(jobId) }),
     )
-    if (rule) throw new FlinkError(rule.failure('java.io.IOException', message()))
+    return rule?.failure('java.io.IOException', message())
   }
   return {
-    checkpointLocation(jobId, checkpointId, directory) {
+    checkpointLocation(jobId, checkpointId, directory, done) {
       const message = (): string => `Failed to create the directory of checkpoint ${checkpointId}`
-      failIfTold('fail-checkpoint', jobId, message)
-      return storage.checkpointLocation(jobId, checkpointId, directory)
+      const failure = told('fail-checkpoint', jobId, message)
+      if (failure) done({ failure })
+      else storage.checkpointLocation(jobId, checkpointId, directory, done)
     },
-    savepointLocation(jobId, directory) {
-      const message = (): string => `Failed to create savepoint directory at ${directory.path}`
-      failIfTold('fail-savepoint', jobId, message)
-      return storage.savepointLocation(jobId, directory)
+    savepointLocation(jobId, directory, done) {
+      const message = (): string => `Could not write the savepoint to ${directory.path}`
+      const failure = told('fail-savepoint', jobId, message)
+      storage.savepointLocation(jobId, directory, (outcome) =>
+        done(
+          failure && 'value' in outcome ? { value: unwritable(outcome.value, failure) } : outcome,
+        ),
+      )
     },
-    dispose(savepoint) {
-      failIfTold('fail-disposal', undefined, () => `Could not delete ${savepoint.path}`)
-      storage.dispose(savepoint)
+    dispose(savepoint, done) {
+      const failure = told('fail-disposal', undefined, () => `Could not delete ${savepoint.path}`)
+      if (failure) done({ failure })
+      else storage.dispose(savepoint, done)
     },
     checkDirectory: (...given) => storage.checkDirectory(...given),
-    load: (path) => storage.load(path),
-    discard: (checkpoint) => storage.discard(checkpoint),
-    flush: () => storage.flush(),
+    load: (...given) => storage.load(...given),
+    asStored: (checkpoint) => storage.asStored(checkpoint),
+    discard: (...given) => storage.discard(...given),
+    release: (jobId) => storage.release(jobId),
   }
+}
+
+/** As on a full disk, it fails when the tasks have taken the snapshot, and in a stop have stopped. */
+function unwritable(location: SnapshotLocation, failure: SerializedThrowable): SnapshotLocation {
+  return { ...location, write: (_snapshot, _options, done) => done({ failure }) }
 }

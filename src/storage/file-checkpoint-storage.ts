@@ -2,173 +2,263 @@ import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import {
   type CallerPath,
+  type CheckpointDirectory,
   type CheckpointStorage,
   type CompletedCheckpoint,
+  type Done,
   NOT_ADDRESSABLE,
   type SnapshotLocation,
 } from '../checkpoint/checkpoint-storage.js'
 import type { Snapshot } from '../checkpoint/snapshot.js'
 import type { JobId } from '../core/ids.js'
+import { type Io, runNow } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
-import { makeFolder } from '../core/make-folder.js'
+import { makingFolder } from '../core/make-folder.js'
 import type { Random } from '../core/random.js'
-import { ioError, messageOf } from './files.js'
+import type { StoredJob } from '../dispatcher/job-store.js'
+import type { Disk } from './disk.js'
+import { exists, inProgressPath, ioError, messageOf, removeIfEmpty } from './files.js'
+import { withStateFiles } from './flink-state-files.js'
+import type { OwnCheckpoints } from './own-checkpoints.js'
 import { child, confined, type Paths, type Place } from './paths.js'
-import { readSnapshot } from './read-snapshot.js'
-import type { WriteBehind } from './write-behind.js'
-import { deleteSnapshot, removeIfEmpty, writeSnapshot } from './write-snapshot.js'
-
-const IN_JOB_MANAGER: SnapshotLocation = {
-  write: (snapshot) => ({ snapshot, externalPath: NOT_ADDRESSABLE, trusted: true }),
-  abandon: () => {},
-}
+import { readingSnapshot } from './read-snapshot.js'
+import { abandonSnapshot, deleteSnapshot, writeSnapshot } from './write-snapshot.js'
 
 const JOB_FOLDER = /[0-9a-f]{32}$/
 
-/** How many jobs' checkpoint folders are remembered as writable before all are tried afresh. */
-const MAX_KNOWN_FOLDERS = 10_000
+/** Where a running job's checkpoints go. */
+interface JobFolder {
+  readonly place: Place
+  readonly directory: CheckpointDirectory
+  /** The last write succeeded. Only then is one postponed, so that a bad folder fails at once. */
+  writable: boolean
+}
 
 export interface FileCheckpointStorageOptions {
   readonly paths: Paths
-  readonly writeBehind: WriteBehind
+  readonly disk: Disk
+  readonly own: OwnCheckpoints
   readonly random: Random
+  /** The run draws the job ids of the run before it, and so replaces that one's checkpoints. */
+  readonly seeded: boolean
   readonly logger: Logger
 }
 
 export class FileCheckpointStorage implements CheckpointStorage {
-  readonly #paths: Paths
-  readonly #writeBehind: WriteBehind
-  readonly #logger: Logger
+  readonly own: OwnCheckpoints
+  readonly #options: FileCheckpointStorageOptions
+  readonly #disk: Disk
   #random: Random
-  /** Folders that have taken a checkpoint. Only these are written behind: a bad one fails at once. */
-  readonly #writable = new Map<string, Place>()
-  /** Checkpoints that were reported complete and are not on disk, with their folders. */
-  readonly #unwritten = new WeakMap<Snapshot, string>()
+  readonly #jobFolders = new Map<JobId, JobFolder>()
+  /** A server that was killed between writing a checkpoint and recording it left that one behind. */
+  readonly #recovered = new Set<JobId>()
+  /** In a seeded run, the checkpoints that are its own. */
+  readonly #ofThisRun = new Set<string>()
+  /** Coalesced checkpoints, with what they read as once they are written. */
+  readonly #postponed = new WeakMap<Snapshot, { readonly folder: string; written?: Snapshot }>()
 
-  constructor({ paths, writeBehind, random, logger }: FileCheckpointStorageOptions) {
-    this.#paths = paths
-    this.#writeBehind = writeBehind
+  constructor(options: FileCheckpointStorageOptions) {
+    this.own = options.own
+    this.#options = options
+    this.#disk = options.disk
+    this.#random = options.random
+  }
+
+  checkDirectory(
+    jobId: JobId,
+    directory: CheckpointDirectory,
+    { create }: { create: boolean },
+    done: Done,
+  ): void {
+    this.#disk.run(jobId, this.#check(jobId, directory, create), done)
+  }
+
+  checkpointLocation(
+    jobId: JobId,
+    checkpointId: number,
+    directory: CheckpointDirectory | undefined,
+    done: Done<SnapshotLocation>,
+  ): void {
+    const known = this.#jobFolders.get(jobId)
+    const locate: Done<JobFolder> = (outcome) =>
+      done(
+        'value' in outcome ? { value: this.#locate(jobId, checkpointId, outcome.value) } : outcome,
+      )
+    if (!directory) done({ value: this.own.location(jobId, checkpointId) })
+    else if (known?.writable && known.directory.path === directory.path) locate({ value: known })
+    else this.#disk.run(jobId, this.#createJobFolder(jobId, directory), locate)
+  }
+
+  savepointLocation(jobId: JobId, directory: CallerPath, done: Done<SnapshotLocation>): void {
+    this.#disk.run(jobId, this.#savepointLocation(jobId, directory), done)
+  }
+
+  load(path: CallerPath, done: Done<CompletedCheckpoint>): void {
+    this.#disk.run(`path ${path.path}`, this.loading(path), done)
+  }
+
+  *loading({ path, trusted }: CallerPath): Io<CompletedCheckpoint> {
+    const resolve = (text: string): Place => this.#options.paths.resolve({ path: text, trusted })
+    const found = yield* readingSnapshot(resolve(path), path)
+    const { folder, metadataFile } = found
+    const snapshot = found.metadata ? found.snapshot : yield* withStateFiles(found, resolve)
+    // Under another name than `_metadata`, only the file's own path finds the snapshot again.
+    const place = metadataFile.external.endsWith('/_metadata') ? folder : metadataFile
+    return { snapshot, externalPath: place.external, trusted }
+  }
+
+  asStored({ snapshot }: CompletedCheckpoint): Snapshot {
+    return this.#postponed.get(snapshot)?.written ?? snapshot
+  }
+
+  /** False for a coalesced checkpoint until it is written, and for good if that failed. */
+  isOnDisk({ snapshot }: CompletedCheckpoint): boolean {
+    const postponed = this.#postponed.get(snapshot)
+    return !postponed || postponed.written !== undefined
+  }
+
+  discard(jobId: JobId, checkpoint: CompletedCheckpoint): void {
+    const { snapshot, externalPath } = checkpoint
+    const postponed = this.#postponed.get(snapshot)
+    if (snapshot.writer === 'flink') return
+    this.#ofThisRun.delete(externalPath)
+    if (externalPath === NOT_ADDRESSABLE) this.own.discard(jobId, snapshot)
+    else if (postponed && !postponed.written) this.#disk.cancel('snapshot', postponed.folder)
+    else if (this.#disk.waitsInPlace)
+      this.#disk.postpone('discard', externalPath, this.#remove(jobId, checkpoint))
+    else this.#disk.run(jobId, this.#remove(jobId, checkpoint), () => {})
+  }
+
+  dispose(path: CallerPath, done: Done): void {
+    this.#disk.run(`path ${path.path}`, this.#dispose(path), done)
+  }
+
+  release(jobId: JobId): void {
+    const folder = this.#jobFolders.get(jobId)
+    this.#jobFolders.delete(jobId)
+    this.#recovered.delete(jobId)
+    this.own.release(jobId)
+    if (folder) this.#disk.run(jobId, this.#leave(folder), () => {}, { holdsAnswers: true })
+  }
+
+  /** These jobs are all that a data directory has, beside the damaged ones. */
+  recovered(jobs: readonly StoredJob[], damaged: ReadonlySet<JobId>): void {
+    const kept = new Map<JobId, Snapshot[]>()
+    for (const { submission, checkpoints } of jobs) {
+      const { jobId } = submission.jobGraph
+      this.#recovered.add(jobId)
+      kept.set(jobId, checkpoints?.checkpoints.map(({ snapshot }) => snapshot) ?? [])
+    }
+    runNow(this.own.sweep(kept, damaged))
+  }
+
+  /** Every job is gone. With `random` a new run begins. */
+  forgetJobs(random?: Random): void {
+    this.#jobFolders.clear()
+    this.#recovered.clear()
+    runNow(this.own.removeTemporary())
+    if (!random) return
     this.#random = random
-    this.#logger = logger
+    this.#ofThisRun.clear()
   }
 
-  checkDirectory(jobId: JobId, directory: CallerPath, { create }: { create: boolean }): void {
-    if (create) removeIfEmpty(this.#createJobFolder(jobId, directory).local)
-    else this.#paths.resolve(directory)
+  *#check(jobId: JobId, directory: CheckpointDirectory, create: boolean): Io<void> {
+    if (create) yield* this.#createJobFolder(jobId, directory)
+    else this.#options.paths.resolve(directory)
   }
 
-  checkpointLocation(jobId: JobId, checkpointId: number, directory?: CallerPath): SnapshotLocation {
-    if (!directory) return IN_JOB_MANAGER
-    const { trusted } = directory
-    const key = `${jobId} ${trusted} ${directory.path}`
-    const jobFolder = this.#writable.get(key) ?? this.#createJobFolder(jobId, directory)
-    const folder = child(jobFolder, `chk-${checkpointId}`)
-    const writeNow = (snapshot: Snapshot, coalesce: boolean): Snapshot => {
-      this.#writable.delete(key)
-      const written = writeSnapshot(folder, snapshot, { sync: !coalesce })
-      if (this.#writable.size >= MAX_KNOWN_FOLDERS) this.#writable.clear()
-      this.#writable.set(key, jobFolder)
-      this.#unwritten.delete(snapshot)
-      return written
-    }
-    return {
-      write: (snapshot, { coalesce }) => {
-        const completed = { snapshot, externalPath: folder.external, trusted }
-        this.#writeBehind.cancel('discard', folder.local)
-        if (!coalesce || !this.#writable.has(key))
-          return { ...completed, snapshot: writeNow(snapshot, coalesce) }
-        this.#unwritten.set(snapshot, folder.local)
-        this.#writeBehind.add('snapshot', folder.local, () => writeNow(snapshot, coalesce))
-        return completed
-      },
-      abandon: () => removeIfEmpty(jobFolder.local),
-    }
-  }
-
-  savepointLocation(jobId: JobId, directory: CallerPath): SnapshotLocation {
-    const base = this.#paths.resolve(directory)
+  *#createJobFolder(jobId: JobId, directory: CheckpointDirectory): Io<JobFolder> {
+    const base = this.#options.paths.resolve(directory)
+    const place = directory.flat ? base : confined(child(base, jobId))
     try {
-      makeFolder(base.local)
+      yield* makingFolder(place.local)
+    } catch (error) {
+      throw ioError(`Failed to create directory for shared state: ${place.external}/shared`, error)
+    }
+    const folder = { place, directory, writable: false }
+    this.#jobFolders.set(jobId, folder)
+    return folder
+  }
+
+  *#leave({ place, directory }: JobFolder): Io<void> {
+    if (!directory.flat) yield* removeIfEmpty(place.local)
+  }
+
+  #locate(jobId: JobId, checkpointId: number, jobFolder: JobFolder): SnapshotLocation {
+    const folder = child(jobFolder.place, `chk-${checkpointId}`)
+    const { trusted, flat } = jobFolder.directory
+    const { seeded } = this.#options
+    const replaces = (): boolean =>
+      (this.#recovered.has(jobId) && !flat) || (seeded && !this.#ofThisRun.has(folder.external))
+    function* write(snapshot: Snapshot, replaces: boolean): Io<CompletedCheckpoint> {
+      jobFolder.writable = false
+      const written = yield* writeSnapshot(folder, snapshot, { replaces })
+      jobFolder.writable = true
+      return { snapshot: written, externalPath: folder.external, trusted }
+    }
+    return this.#location(jobId, folder, (snapshot, { coalesce }, done) => {
+      const work = write(snapshot, replaces())
+      const isFree = (): boolean =>
+        !this.#disk.isPostponed('snapshot', folder.local) && !existsSync(folder.local)
+      const postpones = coalesce && this.#disk.waitsInPlace && jobFolder.writable && isFree()
+      if (seeded) this.#ofThisRun.add(folder.external)
+      if (!postpones) return this.#disk.run(jobId, work, done)
+      this.#postponed.set(snapshot, { folder: folder.local })
+      this.#disk.postpone('snapshot', folder.local, this.#writeBehind(snapshot, folder, work))
+      done({ value: { snapshot, externalPath: folder.external, trusted } })
+    })
+  }
+
+  *#writeBehind(snapshot: Snapshot, folder: Place, work: Io<CompletedCheckpoint>): Io<void> {
+    this.#postponed.set(snapshot, { folder: folder.local, written: (yield* work).snapshot })
+  }
+
+  *#savepointLocation(jobId: JobId, directory: CallerPath): Io<SnapshotLocation> {
+    const base = this.#options.paths.resolve(directory)
+    try {
+      yield* makingFolder(base.local)
     } catch (error) {
       throw ioError(`Failed to create savepoint directory at ${directory.path}`, error)
     }
     const draw = (): Place => child(base, `savepoint-${jobId.slice(0, 6)}-${this.#random.hex(12)}`)
     let folder = draw()
+    // A seeded run draws the names of the run before it.
+    while (yield* exists(folder.local)) folder = draw()
+    function* write(snapshot: Snapshot): Io<CompletedCheckpoint> {
+      const written = yield* writeSnapshot(folder, snapshot)
+      return { snapshot: written, externalPath: folder.external, trusted: directory.trusted }
+    }
+    return this.#location(jobId, folder, (snapshot, _options, done) =>
+      this.#disk.run(jobId, write(snapshot), done),
+    )
+  }
+
+  #location(jobId: JobId, folder: Place, write: SnapshotLocation['write']): SnapshotLocation {
+    let mayHaveFiles = false
     return {
-      write: (snapshot) => {
-        // A seeded run draws the names of the run before it.
-        while (existsSync(folder.local)) folder = draw()
-        const written = writeSnapshot(folder, snapshot)
-        return { snapshot: written, externalPath: folder.external, trusted: directory.trusted }
+      write,
+      stateFolder() {
+        mayHaveFiles = true
+        return { path: inProgressPath(folder.local) }
       },
-      abandon: () => {},
+      abandon: () => mayHaveFiles && this.#disk.run(jobId, abandonSnapshot(folder), () => {}),
     }
   }
 
-  load(path: CallerPath): CompletedCheckpoint {
-    this.flush()
-    const { snapshot, folder, metadataFile } = readSnapshot(this.#paths.resolve(path), path.path)
-    // Under another name than `_metadata`, only the file's own path finds the snapshot again.
-    const found = metadataFile.external.endsWith('/_metadata') ? folder : metadataFile
-    return { snapshot, externalPath: found.external, trusted: path.trusted }
+  *#dispose(path: CallerPath): Io<void> {
+    yield* deleteSnapshot(yield* readingSnapshot(this.#options.paths.resolve(path), path.path))
   }
 
-  discard({ snapshot, externalPath, trusted }: CompletedCheckpoint): void {
-    if (externalPath === NOT_ADDRESSABLE || snapshot.writer === 'flink') return
-    const unwritten = this.#unwritten.get(snapshot)
-    if (unwritten !== undefined) {
-      this.#writeBehind.cancel('snapshot', unwritten)
-      return
-    }
-    this.#quietly(externalPath, () => {
-      const place = this.#paths.resolve({ path: externalPath, trusted })
-      const remove = (): void => this.#quietly(externalPath, () => this.#remove(place))
-      if (this.#writeBehind.hasWrites) this.#writeBehind.add('discard', place.local, remove)
-      else remove()
-    })
-  }
-
-  dispose(path: CallerPath): void {
-    this.flush()
-    deleteSnapshot(readSnapshot(this.#paths.resolve(path), path.path))
-  }
-
-  flush(): void {
-    this.#writeBehind.flush()
-  }
-
-  /** False for a coalesced checkpoint until it is written, and for good if that failed. */
-  isOnDisk(checkpoint: CompletedCheckpoint): boolean {
-    return !this.#unwritten.has(checkpoint.snapshot)
-  }
-
-  reset(random = this.#random): void {
-    this.#random = random
-    this.#writable.clear()
-  }
-
-  #createJobFolder(jobId: JobId, directory: CallerPath): Place {
-    const folder = confined(child(this.#paths.resolve(directory), jobId))
+  *#remove(jobId: JobId, { externalPath: path, trusted }: CompletedCheckpoint): Io<void> {
     try {
-      makeFolder(folder.local)
+      const place = this.#options.paths.resolve({ path, trusted })
+      if (!(yield* exists(place.local))) return
+      yield* deleteSnapshot(yield* readingSnapshot(confined(place)))
+      // The folder of the job whose checkpoint this one claimed.
+      const above = dirname(place.local)
+      if (JOB_FOLDER.test(above) && !above.endsWith(jobId)) yield* removeIfEmpty(above)
     } catch (error) {
-      throw ioError(`Failed to create directory for shared state: ${folder.external}/shared`, error)
-    }
-    return folder
-  }
-
-  #remove(place: Place): void {
-    if (!existsSync(place.local)) return
-    deleteSnapshot(readSnapshot(confined(place)))
-    const above = dirname(place.local)
-    if (JOB_FOLDER.test(above)) removeIfEmpty(above)
-  }
-
-  #quietly(path: string, action: () => void): void {
-    try {
-      action()
-    } catch (error) {
-      this.#logger.warn({ path }, `Could not discard ${path}: ${messageOf(error)}`)
+      this.#options.logger.warn({ path }, `Could not discard ${path}: ${messageOf(error)}`)
     }
   }
 }

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs'
+import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import type { RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
+import type { Done, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
 import type { JobId } from '../core/ids.js'
+import { call, type Io, runNow, withFile } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
 import { makeFolder } from '../core/make-folder.js'
 import type { JobResourceRequirements, JobSubmission } from '../dispatcher/dispatcher-gateway.js'
@@ -11,32 +12,40 @@ import {
   fromCheckpointsRecord,
   toCheckpointsRecord,
 } from './checkpoints-record.js'
+import type { Disk } from './disk.js'
 import type { FileCheckpointStorage } from './file-checkpoint-storage.js'
-import { IN_PROGRESS, ioError, messageOf, replaceFile, withFile } from './files.js'
+import { IN_PROGRESS, ioError, messageOf, removeFile, replacingFile } from './files.js'
 import { openRecord, type StoredFormat, sealRecord } from './stored-json.js'
-import type { WriteBehind } from './write-behind.js'
 
 /** What each of a job's files holds. `sequence` orders submissions and results across restarts. */
 interface Records {
   job: { readonly sequence: number; readonly submission: JobSubmission }
   checkpoints: CheckpointsRecord
   requirements: JobResourceRequirements
-  result: { readonly sequence: number; readonly archive: unknown }
+  result: { readonly sequence: number; readonly archive: unknown; readonly unread?: unknown }
 }
 type Kind = keyof Records
 
 /** `job` goes first: without it the others are leftovers, and never a job that starts afresh. */
 const WHILE_RUNNING = ['job', 'checkpoints', 'requirements'] as const
+const ALL = [...WHILE_RUNNING, 'result'] as const
 const FILE_NAME = /^([0-9a-f]{32})\.(job|checkpoints|requirements|result)\.json$/
 /** A job's options and code may hold secrets. */
 const OWNER_ONLY = 0o600
 
-const formatOf = (kind: Kind): StoredFormat => ({ format: `flinklet-${kind}`, version: 1 })
+const VERSIONS: Record<Kind, number> = { job: 1, checkpoints: 2, requirements: 1, result: 1 }
+/** The control plane shows a job, and its end, before they are stored. */
+const SHOWN = { holdsAnswers: true }
+
+const formatOf = (kind: Kind): StoredFormat => ({
+  format: `flinklet-${kind}`,
+  version: VERSIONS[kind],
+})
 
 export interface FileJobStoreOptions {
   readonly folder: string
   readonly checkpoints: FileCheckpointStorage
-  readonly writeBehind: WriteBehind
+  readonly disk: Disk
   readonly logger: Logger
 }
 
@@ -57,53 +66,44 @@ export class FileJobStore implements JobStore {
     return this.#damaged.has(jobId)
   }
 
-  putJob(submission: JobSubmission): void {
+  putJob(submission: JobSubmission, done: Done): void {
     this.#scanOnce()
-    this.#write(submission.jobGraph.jobId, 'job', { sequence: ++this.#sequence, submission })
+    const { jobId } = submission.jobGraph
+    const write = this.#write(jobId, 'job', { sequence: ++this.#sequence, submission })
+    this.#options.disk.run(jobId, write, done, SHOWN)
   }
 
   putCheckpoints(
     jobId: JobId,
     retained: RecoveredCheckpoints,
-    options: { coalesce: boolean },
+    { coalesce }: { coalesce: boolean },
+    done: Done,
   ): void {
-    const { writeBehind, checkpoints: storage } = this.#options
-    const checkpoints = [...retained.checkpoints]
-    const write = (): void => {
-      const latest = checkpoints.at(-1)
-      if (latest && !storage.isOnDisk(latest))
-        throw ioError(`Job ${jobId} cannot record ${latest.externalPath}, which was not written.`)
-      const record = toCheckpointsRecord({ ...retained, checkpoints })
-      this.#write(jobId, 'checkpoints', record, { sync: !options.coalesce })
-    }
-    if (options.coalesce) {
-      writeBehind.add('record', jobId, write)
-    } else {
-      writeBehind.flush()
-      write()
-    }
+    const { disk } = this.#options
+    const write = this.#writeCheckpoints(jobId, retained)
+    if (coalesce && disk.waitsInPlace) {
+      disk.postpone('record', jobId, write)
+      done({ value: undefined })
+    } else disk.run(jobId, write, done)
   }
 
-  putResourceRequirements(jobId: JobId, requirements: JobResourceRequirements): void {
-    this.#write(jobId, 'requirements', requirements)
+  putResourceRequirements(jobId: JobId, requirements: JobResourceRequirements, done: Done): void {
+    this.#options.disk.run(jobId, this.#write(jobId, 'requirements', requirements), done)
   }
 
-  putResult({ jobId, archive }: StoredResult): void {
+  putResult(result: StoredResult, done: Done): void {
     this.#scanOnce()
-    // The result may name a retained checkpoint, which must be there if the result is.
-    this.#options.writeBehind.flush()
-    this.#write(jobId, 'result', { sequence: ++this.#sequence, archive })
-    this.#remove(jobId, WHILE_RUNNING)
+    this.#options.disk.run(result.jobId, this.#writeResult(result, ++this.#sequence), done, SHOWN)
   }
 
   removeJob(jobId: JobId): void {
     if (this.#damaged.has(jobId)) return
-    this.#options.writeBehind.cancel('record', jobId)
-    this.#remove(jobId, [...WHILE_RUNNING, 'result'])
+    this.#options.disk.run(jobId, this.#remove(jobId, ALL), () => {}, SHOWN)
   }
 
+  /** Only while the disk is idle. */
   recover(): { jobs: StoredJob[]; results: StoredResult[] } {
-    this.#options.writeBehind.flush()
+    this.#options.disk.flush()
     this.#hasScanned = true
     this.#damaged.clear()
     const jobs: [number, StoredJob][] = []
@@ -112,20 +112,26 @@ export class FileJobStore implements JobStore {
       try {
         if (kinds.has('result')) results.push(this.#readResult(jobId, kinds))
         else if (kinds.has('job')) jobs.push(this.#readJob(jobId, kinds))
-        else this.#remove(jobId, WHILE_RUNNING)
+        else runNow(this.#remove(jobId, WHILE_RUNNING))
       } catch (error) {
         this.#damaged.add(jobId)
         const message = `Job ${jobId} is not recovered, and its files are kept: ${messageOf(error)}`
         this.#options.logger.error({ jobId }, message)
       }
     }
+    const running = jobs.map(([, job]) => job)
+    this.#options.checkpoints.recovered(running, this.#damaged)
     return { jobs: inOrder(jobs), results: inOrder(results) }
   }
 
-  /** Forgets every job. Damaged files stay. */
-  clear(): void {
+  /** Forgets every job, or those that have ended. Damaged files stay. Only while the disk is idle. */
+  clear({ keepRunning = false } = {}): void {
     this.#scanOnce()
-    for (const jobId of this.#list().keys()) this.removeJob(jobId)
+    for (const [jobId, kinds] of this.#list()) {
+      if (this.#damaged.has(jobId) || (keepRunning && !kinds.has('result'))) continue
+      runNow(this.#remove(jobId, ALL))
+    }
+    if (!keepRunning) this.#options.checkpoints.recovered([], this.#damaged)
   }
 
   #scanOnce(): void {
@@ -145,10 +151,10 @@ export class FileJobStore implements JobStore {
   }
 
   #readResult(jobId: JobId, kinds: ReadonlySet<Kind>): [number, StoredResult] {
-    const { sequence, archive } = this.#read(jobId, 'result')
+    const { sequence, ...result } = this.#read(jobId, 'result')
     this.#sequence = Math.max(this.#sequence, sequence)
-    if (kinds.size > 1) this.#remove(jobId, WHILE_RUNNING)
-    return [sequence, { jobId, archive }]
+    if (kinds.size > 1) runNow(this.#remove(jobId, WHILE_RUNNING))
+    return [sequence, { jobId, ...result }]
   }
 
   #readJob(jobId: JobId, kinds: ReadonlySet<Kind>): [number, StoredJob] {
@@ -158,7 +164,7 @@ export class FileJobStore implements JobStore {
     if (submission.jobGraph.jobId !== jobId)
       throw new Error(`${this.#path(jobId, 'job')} holds job ${submission.jobGraph.jobId}.`)
     const checkpoints = kinds.has('checkpoints')
-      ? fromCheckpointsRecord(this.#read(jobId, 'checkpoints'), storage, logger)
+      ? fromCheckpointsRecord(jobId, this.#read(jobId, 'checkpoints'), storage, logger)
       : undefined
     const resourceRequirements = kinds.has('requirements')
       ? this.#read(jobId, 'requirements')
@@ -173,25 +179,38 @@ export class FileJobStore implements JobStore {
   #read<K extends Kind>(jobId: JobId, kind: K): Records[K] {
     const path = this.#path(jobId, kind)
     try {
-      const bytes = withFile(path, (descriptor) => readFileSync(descriptor))
+      const bytes = runNow(withFile(path, (descriptor) => call('readFile', descriptor)))
       return openRecord(bytes, formatOf(kind))
     } catch (error) {
       throw new Error(`cannot read ${path}: ${messageOf(error)}.`)
     }
   }
 
-  #write<K extends Kind>(jobId: JobId, kind: K, content: Records[K], { sync = true } = {}): void {
+  *#writeCheckpoints(jobId: JobId, retained: RecoveredCheckpoints): Io<void> {
+    const { checkpoints: storage } = this.#options
+    const latest = retained.checkpoints.at(-1)
+    if (latest && !storage.isOnDisk(latest))
+      throw ioError(`Job ${jobId} cannot record ${latest.externalPath}, which was not written.`)
+    yield* this.#write(jobId, 'checkpoints', toCheckpointsRecord(retained, storage.own))
+  }
+
+  *#writeResult({ jobId, ...result }: StoredResult, sequence: number): Io<void> {
+    yield* this.#write(jobId, 'result', { sequence, ...result })
+    yield* this.#remove(jobId, WHILE_RUNNING)
+  }
+
+  *#write<K extends Kind>(jobId: JobId, kind: K, content: Records[K]): Io<void> {
     const path = this.#path(jobId, kind)
     try {
-      replaceFile(path, sealRecord(formatOf(kind), content), { mode: OWNER_ONLY, sync })
+      yield* replacingFile(path, sealRecord(formatOf(kind), content), { mode: OWNER_ONLY })
     } catch (error) {
       throw ioError(`Could not write ${path}`, error)
     }
   }
 
-  #remove(jobId: JobId, kinds: readonly Kind[]): void {
+  *#remove(jobId: JobId, kinds: readonly Kind[]): Io<void> {
     try {
-      for (const kind of kinds) rmSync(this.#path(jobId, kind), { force: true })
+      for (const kind of kinds) yield* removeFile(this.#path(jobId, kind))
     } catch (error) {
       const message = `Could not remove the files of job ${jobId}: ${messageOf(error)}`
       this.#options.logger.warn({ jobId }, message)

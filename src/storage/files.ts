@@ -1,26 +1,11 @@
-import {
-  closeSync,
-  constants,
-  fstatSync,
-  fsyncSync,
-  openSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { FlinkError, type SerializedThrowable, throwable } from '../core/errors.js'
+import { attempt, call, type Io, runNow, sync, unlessMissing } from '../core/io.js'
+
+export { errorCode, isMissing } from '../core/io.js'
 
 export const IO_EXCEPTION = 'java.io.IOException'
 export const IN_PROGRESS = '.inprogress'
-
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code
-}
-
-export function isMissing(error: unknown): boolean {
-  return errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR'
-}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
@@ -48,56 +33,46 @@ export interface WriteOptions {
   readonly sync?: boolean
 }
 
-/** Creates the file, never through a link. */
-export function writeNewFile(
-  path: string,
-  content: string | Uint8Array,
-  { mode = 0o666, sync = true }: WriteOptions = {},
-): void {
-  const descriptor = openSync(path, 'wx', mode)
-  try {
-    writeFileSync(descriptor, content)
-    if (sync) fsyncSync(descriptor)
-  } finally {
-    closeSync(descriptor)
-  }
+export function replaceFile(path: string, content: string, options?: WriteOptions): void {
+  runNow(replacingFile(path, content, options))
 }
 
 /** After a crash at any moment the file has its old content or its new one. */
-export function replaceFile(path: string, content: string, options: WriteOptions = {}): void {
+export function* replacingFile(
+  path: string,
+  content: string,
+  options: WriteOptions = {},
+): Io<void> {
+  const { mode = 0o666, sync: synced = true } = options
   const temporary = inProgressPath(path)
-  rmSync(temporary, { force: true })
+  yield* removeFile(temporary)
   try {
-    writeNewFile(temporary, content, options)
-    renameSync(temporary, path)
+    // Exclusive, so that it never writes through a link.
+    yield* call('writeFile', temporary, content, { flag: 'wx', mode })
+    if (synced) yield* sync({ files: [temporary] })
+    yield* call('rename', temporary, path)
   } catch (error) {
-    rmSync(temporary, { force: true })
+    yield* attempt(removeFile(temporary))
     throw error
   }
-  if (options.sync ?? true) syncFolder(dirname(path))
+  if (synced) yield* sync({ folders: [dirname(path)] })
 }
 
-/** Makes a rename in the folder survive a power cut, where the file system allows that. */
-export function syncFolder(path: string): void {
-  let descriptor: number | undefined
-  try {
-    descriptor = openSync(path, 'r')
-    fsyncSync(descriptor)
-  } catch {
-    // Windows and some network file systems cannot sync a folder. The rename has happened.
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor)
-  }
+export function* removeFile(path: string): Io<void> {
+  yield* unlessMissing(call('unlink', path))
 }
 
-/** Opens a regular file for `read`. A pipe or a device would block the server, and is refused. */
-export function withFile<T>(path: string, read: (descriptor: number, size: number) => T): T {
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)
-  try {
-    const stats = fstatSync(descriptor)
-    if (!stats.isFile()) throw new Error(`${path} is not a regular file`)
-    return read(descriptor, stats.size)
-  } finally {
-    closeSync(descriptor)
-  }
+/** Whatever else it holds stays. */
+export function* removeIfEmpty(path: string): Io<void> {
+  yield* attempt(call('rmdir', path))
+}
+
+export function* exists(path: string): Io<boolean> {
+  return 'value' in (yield* attempt(call('stat', path)))
+}
+
+/** Any of them may be new, and a new folder survives a power cut only if its parent is synced. */
+export function foldersAbove(path: string): string[] {
+  const above = dirname(path)
+  return above === path ? [] : [above, ...foldersAbove(above)]
 }

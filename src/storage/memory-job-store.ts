@@ -1,9 +1,11 @@
-import type { RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
+import type { Done, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
 import type { JobId } from '../core/ids.js'
 import type { JobResourceRequirements, JobSubmission } from '../dispatcher/dispatcher-gateway.js'
 import type { JobStore, StoredJob, StoredResult } from '../dispatcher/job-store.js'
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] }
+
+const STORED = { value: undefined }
 
 /** Outlives a simulated JobManager, not the process. It keeps what it is given and copies nothing. */
 export class MemoryJobStore implements JobStore {
@@ -14,25 +16,34 @@ export class MemoryJobStore implements JobStore {
     return false
   }
 
-  putJob(submission: JobSubmission): void {
+  putJob(submission: JobSubmission, done: Done): void {
     const { jobId } = submission.jobGraph
     this.removeJob(jobId)
     this.#jobs.set(jobId, { submission, checkpoints: undefined, resourceRequirements: undefined })
+    done(STORED)
   }
 
-  putCheckpoints(jobId: JobId, checkpoints: RecoveredCheckpoints): void {
+  putCheckpoints(
+    jobId: JobId,
+    checkpoints: RecoveredCheckpoints,
+    _options: object,
+    done: Done,
+  ): void {
     const job = this.#jobs.get(jobId)
     if (job) job.checkpoints = checkpoints
+    done(STORED)
   }
 
-  putResourceRequirements(jobId: JobId, requirements: JobResourceRequirements): void {
+  putResourceRequirements(jobId: JobId, requirements: JobResourceRequirements, done: Done): void {
     const job = this.#jobs.get(jobId)
     if (job) job.resourceRequirements = requirements
+    done(STORED)
   }
 
-  putResult(result: StoredResult): void {
+  putResult(result: StoredResult, done: Done): void {
     this.#jobs.delete(result.jobId)
     this.#results.set(result.jobId, result)
+    done(STORED)
   }
 
   removeJob(jobId: JobId): void {
@@ -45,8 +56,8 @@ export class MemoryJobStore implements JobStore {
     return { jobs, results: [...this.#results.values()] }
   }
 
-  clear(): void {
-    this.#jobs.clear()
+  clear({ keepRunning = false } = {}): void {
+    if (!keepRunning) this.#jobs.clear()
     this.#results.clear()
   }
 }

@@ -1,8 +1,8 @@
-import { readSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { InvalidInputError } from '../core/errors.js'
+import { call, runLater, withFile } from '../core/io.js'
 import { STREAM_HEADER } from '../java/protocol.js'
-import { IO_EXCEPTION, withFile } from './files.js'
+import { IO_EXCEPTION } from './files.js'
 import type { ReceivedFile } from './jar-store.js'
 
 /** A graph is read in memory. */
@@ -12,7 +12,9 @@ export const MAX_GRAPH_BYTES = 256 * 2 ** 20
 export async function readGraphFile({ content, size }: ReceivedFile): Promise<Buffer> {
   if (typeof content !== 'string') return content
   const header = Buffer.alloc(4)
-  const length = withFile(content, (descriptor) => readSync(descriptor, header))
+  const length = await runLater(
+    withFile(content, (descriptor) => call('read', descriptor, header, 0, 4, 0)),
+  )
   if (header.readUInt32BE() !== STREAM_HEADER) return header.subarray(0, length)
   if (size <= MAX_GRAPH_BYTES) return readFile(content)
   throw new InvalidInputError(

@@ -1,16 +1,19 @@
-import { readFileSync, readSync, statSync } from 'node:fs'
 import type { Snapshot } from '../checkpoint/snapshot.js'
-import { FlinkError, InvalidInputError } from '../core/errors.js'
+import { InvalidInputError } from '../core/errors.js'
+import { type FileSegment, readSegment, requireSegment } from '../core/file-segment.js'
+import { call, type Io, isMissing, runNow, withFile } from '../core/io.js'
 import { isFlinkMetadata, readFlinkMetadata } from '../java/read-metadata.js'
-import { ioError, isMissing, messageOf, withFile } from './files.js'
+import { messageOf } from './files.js'
 import { parseMetadata } from './parse-metadata.js'
 import { child, confined, type Place, parent } from './paths.js'
-import { decodeSnapshot, type Metadata, type Segment } from './snapshot-format.js'
-import { malformed, NewerFormatError, sha256 } from './stored-json.js'
+import { decodeSnapshot, type Metadata } from './snapshot-format.js'
+import { malformed, NewerFormatError } from './stored-json.js'
 
 export const METADATA = '_metadata'
 
 const MAX_METADATA_BYTES = 500 * 2 ** 20
+/** Larger payloads are checked against their checksums only by the task that reads them. */
+const MAX_VERIFIED_BYTES = 2 ** 20
 const NOT_FOUND = 'java.io.FileNotFoundException'
 
 export interface FoundSnapshot {
@@ -25,11 +28,15 @@ export interface FoundSnapshot {
  * Reads the snapshot of either kind whose folder or metadata file is at `place`.
  * @param pointer The caller's own spelling, for messages.
  */
-export function readSnapshot(place: Place, pointer = place.external): FoundSnapshot {
-  const isFolder = isFolderAt(place, pointer)
+export function readSnapshot(place: Place, pointer?: string): FoundSnapshot {
+  return runNow(readingSnapshot(place, pointer))
+}
+
+export function* readingSnapshot(place: Place, pointer = place.external): Io<FoundSnapshot> {
+  const isFolder = yield* isFolderAt(place, pointer)
   const folder = isFolder ? place : parent(place)
   const metadataFile = confined(isFolder ? child(place, METADATA) : place)
-  const bytes = readMetadataFile(metadataFile, folder)
+  const bytes = yield* readMetadataFile(metadataFile, folder)
   // Flink's reader also has the words for a file that is of neither kind.
   if (!startsAsJson(bytes)) return { snapshot: readFlinkMetadata(bytes), folder, metadataFile }
   try {
@@ -43,12 +50,20 @@ export function readSnapshot(place: Place, pointer = place.external): FoundSnaps
 
 /** A snapshot whose payloads come from the state files in `folder`. */
 export function snapshotIn(folder: Place, metadata: Metadata): Snapshot {
-  return decodeSnapshot(metadata, (segment) => readSegment(child(folder, segment.file), segment))
+  return decodeSnapshot(metadata, ({ format, file, ...range }) => {
+    const locate = (): FileSegment => {
+      const { local: path, external } = confined(child(folder, file))
+      return { ...range, path, external }
+    }
+    const read = (): Uint8Array => readSegment(locate())
+    const requireFiles = range.length > MAX_VERIFIED_BYTES ? () => requireSegment(locate()) : read
+    return { payload: { format, read, locate }, requireFiles }
+  })
 }
 
-function isFolderAt(place: Place, pointer: string): boolean {
+function* isFolderAt(place: Place, pointer: string): Io<boolean> {
   try {
-    return statSync(place.local).isDirectory()
+    return (yield* call('stat', place.local)).isDirectory()
   } catch (error) {
     if (!isMissing(error)) throw malformed(`Cannot read '${pointer}': ${messageOf(error)}`)
     throw new InvalidInputError(
@@ -59,15 +74,15 @@ function isFolderAt(place: Place, pointer: string): boolean {
 }
 
 /** Only the first bytes of a file that is no snapshot are read, however large it is. */
-function readMetadataFile(file: Place, folder: Place): Buffer {
+function* readMetadataFile(file: Place, folder: Place): Io<Buffer> {
   try {
-    return withFile(file.local, (descriptor, size) => {
+    return yield* withFile(file.local, function* (descriptor, size) {
       const head = Buffer.alloc(Math.min(size, 64))
-      readSync(descriptor, head, 0, head.length, 0)
+      yield* call('read', descriptor, head, 0, head.length, 0)
       if (!isFlinkMetadata(head) && !startsAsJson(head)) return head
       if (size > MAX_METADATA_BYTES)
         throw new Error(`it is larger than ${MAX_METADATA_BYTES / 2 ** 20} MB`)
-      return readFileSync(descriptor)
+      return yield* call('readFile', descriptor)
     })
   } catch (error) {
     if (!isMissing(error)) throw malformed(`Cannot read ${file.external}: ${messageOf(error)}`)
@@ -80,24 +95,4 @@ function readMetadataFile(file: Place, folder: Place): Buffer {
 
 function startsAsJson(bytes: Buffer): boolean {
   return bytes.toString('utf8', 0, 64).trimStart().startsWith('{')
-}
-
-function readSegment(file: Place, segment: Segment): Uint8Array {
-  try {
-    return withFile(confined(file).local, (descriptor, size) => {
-      if (segment.offset + segment.length > size) throw new Error('it is cut short')
-      const bytes = Buffer.alloc(segment.length)
-      for (let done = 0, read = 1; done < bytes.length && read > 0; done += read)
-        read = readSync(descriptor, bytes, done, bytes.length - done, segment.offset + done)
-      if (sha256(bytes) !== segment.sha256) throw new Error('its checksum does not match')
-      return bytes
-    })
-  } catch (error) {
-    if (!isMissing(error))
-      throw ioError(`Cannot read the state file ${file.external}: ${messageOf(error)}.`)
-    throw new FlinkError({
-      className: NOT_FOUND,
-      message: `${file.external} (No such file or directory)`,
-    })
-  }
 }

@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import {
   FLINKLET_METADATA_VERSION,
   type OperatorState,
@@ -17,8 +18,8 @@ export const SNAPSHOT_FORMAT: StoredFormat = {
 /** The only names that a `_metadata` can list, so that disposal cannot be aimed at other files. */
 export const STATE_FILE_NAME = /^state-\d+$/
 
-/** Payloads share files, since each file costs an fsync. A new one starts past this size. */
-const STATE_FILE_BYTES = 64 * 2 ** 20
+/** Holds the payloads that the server has in memory. Tasks give their own files other numbers. */
+export const SHARED_STATE_FILE = 'state-0'
 
 /** Where one payload's bytes are. */
 export interface Segment {
@@ -43,59 +44,57 @@ export interface Metadata extends StoredFormat {
   readonly operators: readonly StoredOperator[]
 }
 
-/** Hands each state file to `writeFile` as it fills, so that only one is in memory at a time. */
-export function encodeSnapshot(
-  snapshot: Snapshot,
-  writeFile: (name: string, bytes: Buffer) => void,
-): Metadata {
-  const files: { name: string; size: number }[] = []
-  let chunks: Uint8Array[] = []
-  let offset = 0
-  const finishFile = (): void => {
-    const name = `state-${files.length}`
-    writeFile(name, Buffer.concat(chunks))
-    files.push({ name, size: offset })
-    chunks = []
-    offset = 0
+/** `shared` is the content of `SHARED_STATE_FILE`. Payloads that lie in files are left there. */
+export function encodeSnapshot(snapshot: Snapshot): { metadata: Metadata; shared?: Buffer } {
+  const sizes = new Map<string, number>()
+  const chunks: Uint8Array[] = []
+  const place = ({ format, locate, read }: StatePayload): Segment => {
+    if (locate) {
+      const { path, offset, length, sha256 } = locate()
+      return { format, file: basename(path), offset, length, sha256 }
+    }
+    const bytes = read()
+    chunks.push(bytes)
+    const offset = sizes.get(SHARED_STATE_FILE) ?? 0
+    return { format, file: SHARED_STATE_FILE, offset, length: bytes.length, sha256: sha256(bytes) }
   }
   // Simulated handles share one payload by the thousand, and it is stored once.
   const stored = new Map<StatePayload, Segment>()
   const operators = mapHandles(snapshot.operators, ({ payload, ...handle }: StateHandle) => {
     if (!payload) return handle
-    const known = stored.get(payload)
-    if (known) return { ...handle, payload: known }
-    if (offset >= STATE_FILE_BYTES) finishFile()
-    const bytes = payload.read()
-    const segment: Segment = {
-      format: payload.format,
-      file: `state-${files.length}`,
-      offset,
-      length: bytes.length,
-      sha256: sha256(bytes),
-    }
+    const segment = stored.get(payload) ?? place(payload)
+    const { file, offset, length } = segment
     stored.set(payload, segment)
-    chunks.push(bytes)
-    offset += bytes.length
+    sizes.set(file, Math.max(sizes.get(file) ?? 0, offset + length))
     return { ...handle, payload: segment }
   })
-  if (chunks.length > 0) finishFile()
+  const files = Array.from(sizes, ([name, size]) => ({ name, size }))
   const { checkpointId, type, masterStates } = snapshot
-  return { ...SNAPSHOT_FORMAT, checkpointId, ...(type && { type }), files, masterStates, operators }
+  return {
+    metadata: {
+      ...SNAPSHOT_FORMAT,
+      checkpointId,
+      ...(type && { type }),
+      files,
+      masterStates,
+      operators,
+    },
+    shared: chunks.length > 0 ? Buffer.concat(chunks) : undefined,
+  }
 }
 
+type Opened = Pick<StateHandle, 'payload' | 'requireFiles'>
+
 /** Payloads are read when asked for: as in Flink, a damaged state file fails the task. */
-export function decodeSnapshot(
-  metadata: Metadata,
-  read: (segment: Segment) => Uint8Array,
-): Snapshot {
+export function decodeSnapshot(metadata: Metadata, open: (segment: Segment) => Opened): Snapshot {
   const { version, checkpointId, type, masterStates } = metadata
-  const payloads = new Map<string, StatePayload>()
+  const payloads = new Map<string, Opened>()
   const operators = mapHandles(metadata.operators, ({ payload: at, ...handle }: StoredHandle) => {
     if (!at) return handle
     const key = `${at.file} ${at.offset} ${at.length} ${at.sha256} ${at.format}`
-    const payload = payloads.get(key) ?? { format: at.format, read: () => read(at) }
-    payloads.set(key, payload)
-    return { ...handle, payload }
+    const opened = payloads.get(key) ?? open(at)
+    payloads.set(key, opened)
+    return { ...handle, ...opened }
   })
   return {
     writer: 'flinklet',
@@ -112,7 +111,7 @@ type OperatorWith<Handle> = Replace<
   { readonly subtasks: readonly Replace<SubtaskState, { readonly handles: readonly Handle[] }>[] }
 >
 
-function mapHandles<From, To>(
+export function mapHandles<From, To>(
   operators: readonly OperatorWith<From>[],
   map: (handle: From) => To,
 ): OperatorWith<To>[] {

@@ -2,19 +2,22 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
 import { FlinkError, InvalidInputError } from '../core/errors.js'
+import type { JobId } from '../core/ids.js'
+import { runNow } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
 import { makeFolder } from '../core/make-folder.js'
 import type { Random } from '../core/random.js'
 import type { JobStore } from '../dispatcher/job-store.js'
+import { Disk } from './disk.js'
 import { FileCheckpointStorage } from './file-checkpoint-storage.js'
 import { FileJobStore } from './file-job-store.js'
 import { messageOf, replaceFile } from './files.js'
 import { JarStore } from './jar-store.js'
 import { lockDirectory } from './lock.js'
 import { MemoryJobStore } from './memory-job-store.js'
+import { OwnCheckpoints } from './own-checkpoints.js'
 import { Paths } from './paths.js'
 import { NewerFormatError, parseStored, type StoredFormat } from './stored-json.js'
-import { WriteBehind } from './write-behind.js'
 
 const DIRECTORY_FORMAT: StoredFormat = { format: 'flinklet-data-directory', version: 1 }
 
@@ -23,6 +26,10 @@ export interface StorageOptions {
   readonly dataDir?: string | undefined
   /** Names savepoints. */
   readonly random: Random
+  /** Default: false. A seeded run replaces the checkpoints of the run before it. */
+  readonly seeded?: boolean
+  /** Default: real. Under a manual clock every write is waited for in place. */
+  readonly clock?: 'real' | 'manual'
   readonly logger: Logger
 }
 
@@ -30,46 +37,58 @@ export interface Storage {
   readonly checkpoints: CheckpointStorage
   readonly jobs: JobStore
   readonly jars: JarStore
-  /** Forgets every job and jar, as a JobManager without high availability does. Snapshots stay. */
-  forgetJobs(): void
+  /** Calls back once all that an answer could show is synced: of one job, or else of any. */
+  whenShown(jobId: JobId | undefined, proceed: () => void): void
+  /** Calls back once no write is under way. The three methods below are for such a moment. */
+  whenIdle(proceed: () => void): void
+  /** Forgets ended jobs, and all else that is not kept, as a new JobManager does. Snapshots stay. */
+  forget(kept: { readonly runningJobs: boolean; readonly jars: boolean }): void
   /**
    * Forgets every job and jar, and empties the temporary folder. Snapshots elsewhere stay.
    * @param random Names savepoints from now on, so that a seeded run can repeat.
    */
   clear(random?: Random): void
-  /** Finishes pending writes, releases the data directory and deletes the temporary folder. */
+  /** Releases the data directory and deletes the temporary folders. */
   close(): void
 }
 
 /** Throws `InvalidInputError` if the data directory is in use, unusable or of a newer format. */
-export function openStorage({ dataDir: given, random, logger }: StorageOptions): Storage {
-  const dataDir = given === undefined ? undefined : resolve(given)
+export function openStorage(options: StorageOptions): Storage {
+  const { random, seeded = false, logger } = options
+  const dataDir = options.dataDir === undefined ? undefined : resolve(options.dataDir)
   const paths = new Paths(dataDir)
-  const writeBehind = new WriteBehind(logger)
-  const checkpoints = new FileCheckpointStorage({ paths, writeBehind, random, logger })
+  const disk = new Disk({ waitsInPlace: options.clock === 'manual', logger })
+  const own = new OwnCheckpoints(disk, dataDir)
+  const checkpoints = new FileCheckpointStorage({ paths, disk, own, random, seeded, logger })
   const unlock = dataDir === undefined ? undefined : claimDirectory(dataDir, logger)
   const jobs =
     dataDir === undefined
       ? new MemoryJobStore()
-      : new FileJobStore({ folder: join(dataDir, 'jobs'), checkpoints, writeBehind, logger })
+      : new FileJobStore({ folder: join(dataDir, 'jobs'), checkpoints, disk, logger })
   const jars = new JarStore({ folder: dataDir && join(dataDir, 'jars'), logger })
-  const forgetJobs = (): void => {
-    writeBehind.flush()
-    jobs.clear()
-    jars.clear()
+  const forgetJobs = (keepRunning: boolean, next?: Random): void => {
+    disk.flush()
+    jobs.clear({ keepRunning })
+    if (!keepRunning) checkpoints.forgetJobs(next)
   }
   return {
     checkpoints,
     jobs,
     jars,
-    forgetJobs,
+    whenShown: (jobId, proceed) => disk.whenShown(jobId, proceed),
+    whenIdle: (proceed) => disk.whenIdle(proceed),
+    forget(kept) {
+      forgetJobs(kept.runningJobs)
+      if (!kept.jars) for (const jar of jars.list()) jars.remove(jar)
+    },
     clear(next) {
-      forgetJobs()
-      checkpoints.reset(next)
+      forgetJobs(false, next)
+      jars.clear()
       paths.removeTemporary()
     },
     close() {
-      writeBehind.flush()
+      disk.flush()
+      runNow(own.removeTemporary())
       paths.removeTemporary()
       jars.close()
       unlock?.()

@@ -1,83 +1,97 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-} from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import type { Snapshot } from '../checkpoint/snapshot.js'
-import { makeFolder } from '../core/make-folder.js'
-import { inProgressPath, ioError, syncFolder, writeNewFile } from './files.js'
+import { attempt, call, type Io, sync, unlessMissing } from '../core/io.js'
+import { makingFolder } from '../core/make-folder.js'
+import {
+  exists,
+  foldersAbove,
+  inProgressPath,
+  ioError,
+  messageOf,
+  removeFile,
+  removeIfEmpty,
+} from './files.js'
 import { confined, type Place } from './paths.js'
-import { type FoundSnapshot, METADATA, readSnapshot, snapshotIn } from './read-snapshot.js'
-import { encodeSnapshot, STATE_FILE_NAME } from './snapshot-format.js'
+import { type FoundSnapshot, METADATA, readingSnapshot, snapshotIn } from './read-snapshot.js'
+import { encodeSnapshot, SHARED_STATE_FILE, STATE_FILE_NAME } from './snapshot-format.js'
 
 /**
- * Builds the folder under a hidden name and renames it, so that it is complete or invisible.
- * Returns the snapshot as it now reads from its files.
+ * Completes the hidden folder in which tasks have written and synced their files, and renames it, so
+ * that it is whole or invisible. Returns the snapshot as it now reads from its files.
+ * @param replaces Whether a snapshot of Flinklet's that is in the way may go.
  */
-export function writeSnapshot(folder: Place, snapshot: Snapshot, { sync = true } = {}): Snapshot {
+export function* writeSnapshot(
+  folder: Place,
+  snapshot: Snapshot,
+  { replaces = false } = {},
+): Io<Snapshot> {
   const building = inProgressPath(folder.local)
+  if (!replaces && (yield* exists(join(folder.local, METADATA)))) {
+    yield* abandonSnapshot(folder)
+    throw ioError(`Target file ${folder.external}/${METADATA} already exists.`)
+  }
+  let renamed = false
   try {
     confined(folder)
-    removeUnfinished(building)
-    makeFolder(dirname(building))
-    mkdirSync(building)
-    const metadata = encodeSnapshot(snapshot, (name, bytes) =>
-      writeNewFile(join(building, name), bytes, { sync }),
-    )
-    writeNewFile(join(building, METADATA), `${JSON.stringify(metadata)}\n`, { sync })
-    if (sync) syncFolder(building)
-    makeRoom(folder)
-    renameSync(building, folder.local)
-    if (sync) syncFolder(dirname(building))
+    const { metadata, shared } = encodeSnapshot(snapshot)
+    const ofTasks = metadata.files
+      .map(({ name }) => name)
+      .filter((name) => name !== SHARED_STATE_FILE)
+    yield* makingFolder(building)
+    yield* removeSnapshotFiles(building, new Set(ofTasks))
+    for (const name of ofTasks) yield* call('stat', join(building, name))
+    const contents = new Map<string, string | Buffer>()
+    if (shared) contents.set(join(building, SHARED_STATE_FILE), shared)
+    contents.set(join(building, METADATA), `${JSON.stringify(metadata)}\n`)
+    for (const [path, content] of contents) yield* call('writeFile', path, content, { flag: 'wx' })
+    yield* sync({ files: [...contents.keys()], folders: [building] })
+    yield* makeRoom(folder, replaces)
+    yield* call('rename', building, folder.local)
+    renamed = true
+    yield* sync({ folders: foldersAbove(folder.local) })
     return snapshotIn(folder, metadata)
   } catch (error) {
-    try {
-      removeUnfinished(building)
-    } catch {
-      // The first failure is the one to report, and what is left stays hidden.
-    }
-    throw ioError(`Could not write the snapshot ${folder.external}`, error)
+    yield* attempt(removeUnfinished(renamed ? folder.local : building))
+    throw ioError(`Could not write the snapshot ${folder.external}: ${messageOf(error)}`)
   }
 }
 
+/** What it cannot remove stays hidden. */
+export function* abandonSnapshot(folder: Place): Io<void> {
+  yield* attempt(removeUnfinished(inProgressPath(folder.local)))
+}
+
 /** Deletes `_metadata`, then the files that it lists, then the folder if that leaves it empty. */
-export function deleteSnapshot({ folder, metadataFile, metadata }: FoundSnapshot): void {
+export function* deleteSnapshot({ folder, metadataFile, metadata }: FoundSnapshot): Io<void> {
   if (!metadata)
     throw ioError(
       `${folder.external} was written by Flink, and Flinklet only reads such snapshots.`,
     )
   try {
-    rmSync(metadataFile.local)
-    for (const { name } of metadata.files) rmSync(join(folder.local, name), { force: true })
+    yield* call('unlink', metadataFile.local)
+    for (const { name } of metadata.files) yield* removeFile(join(folder.local, name))
   } catch (error) {
     throw ioError(`Could not delete the snapshot ${folder.external}`, error)
   }
-  removeIfEmpty(folder.local)
+  yield* removeIfEmpty(folder.local)
 }
 
-export function removeIfEmpty(path: string): void {
-  try {
-    rmdirSync(path)
-  } catch {
-    // It holds something else, which stays.
-  }
-}
-
-/** A job that was killed between writing a checkpoint and recording it uses that id again. */
-function makeRoom(folder: Place): void {
-  if (existsSync(join(folder.local, METADATA))) deleteSnapshot(readSnapshot(folder))
-  else removeUnfinished(folder.local)
+function* makeRoom(folder: Place, replaces: boolean): Io<void> {
+  if (!(yield* exists(join(folder.local, METADATA)))) yield* removeUnfinished(folder.local)
+  else if (replaces) yield* deleteSnapshot(yield* readingSnapshot(folder))
 }
 
 /** Clears what a write or a deletion left when it was cut short. */
-function removeUnfinished(path: string): void {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return
-  for (const name of readdirSync(path))
-    if (name === METADATA || STATE_FILE_NAME.test(name)) rmSync(join(path, name))
-  removeIfEmpty(path)
+function* removeUnfinished(path: string): Io<void> {
+  if (!(yield* unlessMissing(call('lstat', path)))?.isDirectory()) return
+  yield* removeSnapshotFiles(path, new Set())
+  yield* removeIfEmpty(path)
+}
+
+function* removeSnapshotFiles(path: string, kept: ReadonlySet<string>): Io<void> {
+  if (!(yield* call('lstat', path)).isDirectory()) throw new Error(`${path} is a link`)
+  for (const name of yield* call('readdir', path)) {
+    if ((name === METADATA || STATE_FILE_NAME.test(name)) && !kept.has(name))
+      yield* removeFile(join(path, name))
+  }
 }

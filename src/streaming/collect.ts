@@ -25,7 +25,7 @@ async function* readResults<T>(submission: Promise<JobClient>): AsyncGenerator<T
         )
       }
       if (next > 0 && chunk.sequence > next) {
-        throw new Error('Some collected records were lost in a restart before they were read.')
+        throw new Error("Another reader has taken some of the job's records.")
       }
       if (chunk.sequence < next) continue
       next = chunk.sequence + 1

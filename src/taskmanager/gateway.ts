@@ -1,3 +1,5 @@
+import type { DeclineReason } from '../checkpoint/checkpoint-failure.js'
+import type { StateFolder } from '../checkpoint/checkpoint-storage.js'
 import type { OperatorState, SnapshotType, TaskStateSnapshot } from '../checkpoint/snapshot.js'
 import type { Configuration } from '../core/configuration.js'
 import type { SerializedThrowable } from '../core/errors.js'
@@ -41,6 +43,8 @@ export interface CheckpointRequest {
   readonly type: SnapshotType
   /** Every task that has not finished. Each must acknowledge or decline, unless it ends first. */
   readonly tasks: readonly ExecutionAttempt[]
+  /** For tasks that write their own state files. */
+  stateFolder(): StateFolder
 }
 
 /** Counted from the start of the attempt. Records and bytes are those that cross vertices. */
@@ -84,7 +88,12 @@ export interface JobMasterGateway {
     checkpointId: number,
     state: TaskStateSnapshot,
   ): void
-  declineCheckpoint(task: ExecutionAttempt, checkpointId: number, reason: SerializedThrowable): void
+  declineCheckpoint(
+    task: ExecutionAttempt,
+    checkpointId: number,
+    cause: SerializedThrowable,
+    reason?: DeclineReason,
+  ): void
   /** Every task and every blocking result is gone, as when the job's process dies. */
   failGlobally(failure: SerializedThrowable): void
 }

@@ -137,7 +137,7 @@ t.test('only the newest checkpoints are retained', async (t) => {
   const dir = temporaryFolder(t)
   const { job, clock, storage } = start(t, { dir, interval: '1 s', 'num-retained': '2' })
   clock.advance(5000)
-  storage.checkpoints.flush()
+  storage.whenIdle(() => {})
   t.same(
     readdirSync(join(dir, job.id)).filter((name) => name.startsWith('chk')),
     ['chk-4', 'chk-5'],
@@ -153,15 +153,13 @@ t.test('a checkpoint directory that cannot be written counts as a failure', asyn
 })
 
 t.test('finished tasks are recorded as such, and do not hold a checkpoint up', async (t) => {
-  const { job, storage } = start(t, {})
+  const { job, load } = start(t, {})
   const operators = () =>
-    storage.checkpoints
-      .load({ path: job.savepoint('s3://b/s')().value, trusted: true })
-      .snapshot.operators.map((op) => [
-        op.uid,
-        op.fullyFinished,
-        op.subtasks.map((s) => s.finished),
-      ])
+    load(job.savepoint('s3://b/s')().value).operators.map((op) => [
+      op.uid,
+      op.fullyFinished,
+      op.subtasks.map((s) => s.finished),
+    ])
   job.finish(0, 0)
   t.same(operators(), [
     ['op0', false, [true, false]],

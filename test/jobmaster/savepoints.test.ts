@@ -10,10 +10,10 @@ const DIR = 's3://bucket/savepoints'
 const periodic = { 'execution.checkpointing.interval': '1 s' }
 
 t.test('stop ends FINISHED, cancel with savepoint CANCELED, and the file says which', async (t) => {
-  const { submit, storage } = scriptedCluster(t)
+  const { submit, load } = scriptedCluster(t)
   const outcome = (end: (job: ReturnType<typeof submit>) => () => any) => {
     const job = submit(pipeline([1, 1]))
-    const { type } = storage.checkpoints.load({ path: end(job)().value, trusted: true }).snapshot
+    const { type } = load(end(job)().value)
     return [job.status, (type as any).postCheckpointAction]
   }
   t.same(

@@ -80,17 +80,20 @@ for (const [effect, words] of [
   })
 }
 
-t.test('a savepoint that cannot be written leaves the job running, in a stop too', async (t) => {
-  const { counts, restarts, savepoint, sim, start, status, stop } = await simCluster(t)
-  const jobId = await start()
-  await sim.addFault({ effect: 'fail-savepoint', message: 'Access Denied', times: 2 })
-  for (const trigger of [savepoint, stop])
-    t.match(causeOf(await (await trigger(jobId))()), /CheckpointException.*IOException: Access/s)
+t.test('a savepoint that cannot be written leaves the job running; a stop fails it', async (t) => {
+  const { advance, counts, restarts, savepoint, sim, start, status, stop } = await simCluster(t)
+  const jobId = await start(fixedDelay(1))
+  await sim.addFault({ effect: 'fail-savepoint', message: 'Access Denied', times: 3 })
+  t.match(causeOf(await (await savepoint(jobId))()), /IOException: Access Denied/)
   t.strictSame([await status(jobId), await restarts(jobId)], ['RUNNING', 0])
-  t.equal((await counts(jobId)).failed, 2)
 
-  t.match(await (await stop(jobId))(), { operation: { location: /^s3:/ } })
-  t.equal(await status(jobId), 'FINISHED')
+  t.match(causeOf(await (await stop(jobId))()), /IOException: Access Denied/)
+  t.equal(await status(jobId), 'RESTARTING')
+  await advance(60_000)
+  t.strictSame([await status(jobId), (await counts(jobId)).failed], ['RUNNING', 2])
+
+  await stop(jobId)
+  t.equal(await status(jobId), 'FAILED')
 })
 
 t.test('a declined savepoint is a checkpoint failure, and one that expires is not', async (t) => {

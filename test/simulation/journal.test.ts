@@ -81,7 +81,8 @@ t.test('a cancel is flagged when the latest savepoint did not succeed', async (t
     await call('GET', `/jobs/${jobId}/yarn-cancel`)
     return (await flagsOf(cluster)).map(({ kind }) => kind)
   }
-  const fail = (jobId: string) => sim.addFault({ effect: 'fail-savepoint' }).then(() => stop(jobId))
+  const fail = (jobId: string) =>
+    sim.addFault({ effect: 'fail-savepoint' }).then(() => savepoint(jobId))
   const refuse = (jobId: string) => call('POST', `/jobs/${jobId}/savepoints`, {})
   const failed = ['cancel-after-failed-savepoint']
 

@@ -11,7 +11,7 @@ import {
 import { join } from 'node:path'
 import t, { type Test } from 'tap'
 import { NOT_ADDRESSABLE } from '../../src/checkpoint/checkpoint-storage.js'
-import { InvalidInputError } from '../../src/core/errors.js'
+import { FlinkError } from '../../src/core/errors.js'
 import { Random } from '../../src/core/random.js'
 import { recordingPath } from '../support/recordings.js'
 import {
@@ -22,6 +22,7 @@ import {
   NOW,
   open,
   snapshotOf,
+  submissionOf,
   textsOf,
   tree,
   trusted,
@@ -69,7 +70,7 @@ t.test('a write that fails half way leaves nothing', async (t) => {
   const location = open(t).checkpoints.savepointLocation(JOB, trusted(dir))
   t.match(
     failureOf(() => location.write(snapshot, NOW)),
-    { className: 'java.io.IOException', cause: { message: 'the task is gone' } },
+    { className: 'java.io.IOException', message: /the task is gone/ },
   )
   t.strictSame(tree(dir), [])
 })
@@ -143,7 +144,8 @@ t.test('a mutated _metadata loads or is refused, and never crashes the reader', 
     try {
       checkpoints.load(trusted(folder))
     } catch (error) {
-      if (!(error instanceof InvalidInputError)) throw error
+      if (!(error instanceof FlinkError && error.throwable.className.startsWith('java.')))
+        throw error
       refused++
     }
   }
@@ -192,19 +194,43 @@ t.test('a checkpoint without a directory stays in memory', async (t) => {
 
 t.test('a checkpoint replaces what a killed server left under its id', async (t) => {
   const dir = t.testdir({
-    [JOB]: { '.chk-1.inprogress': { 'state-0': 'ha' }, 'chk-1': { 'state-0': 'lf' } },
+    [JOB]: {
+      '.chk-1.inprogress': { 'state-0': 'ha', 'state-77': 'ha' },
+      'chk-1': { 'state-0': 'lf' },
+    },
   })
-  const { checkpoints } = open(t)
   for (const text of ['first', 'second']) {
+    const { checkpoints, jobs, close } = open(t, join(dir, 'data'))
+    if (text === 'first') jobs.putJob(submissionOf(JOB))
+    else jobs.recover()
     checkpoints.checkpointLocation(JOB, 1, trusted(dir)).write(snapshotOf(1, [text]), NOW)
     t.strictSame(textsOf(checkpoints.load(trusted(join(dir, JOB, 'chk-1'))).snapshot), [text])
+    close()
   }
-  t.strictSame(readdirSync(join(dir, JOB)), ['chk-1'])
+  t.strictSame(tree(join(dir, JOB)), ['chk-1', 'chk-1/_metadata', 'chk-1/state-0'])
 })
+
+t.test(
+  'a new job does not replace the retained checkpoint of an earlier one with its id',
+  async (t) => {
+    const dir = t.testdir()
+    const take = ({ checkpoints }: ReturnType<typeof open>, id: number, text: string) =>
+      checkpoints.checkpointLocation(JOB, id, trusted(dir)).write(snapshotOf(id, [text]), LATER)
+    const { snapshot } = take(open(t), 2, 'retained')
+    const next = open(t)
+    take(next, 1, 'new')
+    t.throws(() => take(next, 2, 'new'), /Target file file:.*chk-2\/_metadata already exists/)
+    t.strictSame(textsOf(snapshot), ['retained'])
+
+    const seeded = open(t, undefined, { seeded: true })
+    t.strictSame(textsOf(take(seeded, 2, 'again').snapshot), ['again'], 'but a seeded run repeats')
+    t.throws(() => take(seeded, 2, 'third'), /already exists/, 'and keeps what it wrote itself')
+  },
+)
 
 t.test('of a day of coalesced checkpoints only the first and the last are written', async (t) => {
   const dir = t.testdir()
-  const { checkpoints, log } = open(t)
+  const { checkpoints, ports, log } = open(t)
   let reads = 0
   const take = (id: number) => {
     const snapshot: any = snapshotOf(id, ['x'])
@@ -223,17 +249,9 @@ t.test('of a day of coalesced checkpoints only the first and the last are writte
   t.equal(reads, 2)
 
   checkpoints.discard(latest)
+  ports.checkpoints.release(JOB)
   t.strictSame(tree(dir), [])
   t.strictSame(log, [])
-})
-
-t.test('a coalesced checkpoint reaches the disk by itself', async (t) => {
-  const dir = t.testdir()
-  const { checkpoints } = open(t)
-  for (const id of [1, 2])
-    checkpoints.checkpointLocation(JOB, id, trusted(dir)).write(snapshotOf(id), LATER)
-  while (!existsSync(join(dir, JOB, 'chk-2'))) await new Promise((done) => setTimeout(done, 5))
-  t.strictSame(tree(join(dir, JOB, 'chk-2')), ['_metadata', 'state-0'])
 })
 
 t.test('when a coalesced write fails, the checkpoint before it is kept', async (t) => {
@@ -247,8 +265,8 @@ t.test('when a coalesced write fails, the checkpoint before it is kept', async (
   }
   const first = take(1)
   checkpoints.flush()
-  for (const id of [2, 3]) mkdirSync(join(dir, JOB, `chk-${id}`, 'taken'), { recursive: true })
   take(2)
+  for (const id of [2, 3]) mkdirSync(join(dir, JOB, `chk-${id}`, 'taken'), { recursive: true })
   checkpoints.discard(first)
   checkpoints.flush()
 

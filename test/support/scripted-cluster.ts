@@ -1,3 +1,4 @@
+import type { CompletedCheckpoint } from '../../src/checkpoint/checkpoint-storage.js'
 import { ManualClock } from '../../src/core/clock.js'
 import { throwable } from '../../src/core/errors.js'
 import { SILENT_LOGGER } from '../../src/core/logger.js'
@@ -15,6 +16,7 @@ import type {
   TaskExecutorGateway,
 } from '../../src/taskmanager/gateway.js'
 import { ResourceManager } from '../../src/taskmanager/resource-manager.js'
+import { answerOf } from '../storage/fixtures.js'
 
 export const BOOM = throwable('java.lang.IllegalStateException', 'boom')
 
@@ -136,7 +138,12 @@ export function scriptedCluster(t: any, options: any = {}) {
   const random = new Random(options.seed ?? 1)
   const errors: unknown[] = []
   const logger = { ...SILENT_LOGGER, error: (facts: any) => errors.push(facts.err) }
-  const storage = openStorage({ dataDir: options.dataDir, random, logger })
+  const storage = openStorage({
+    dataDir: options.dataDir,
+    random,
+    logger,
+    clock: options.storageClock ?? 'manual',
+  })
   const resources = new ResourceManager({
     clock,
     random,
@@ -176,6 +183,7 @@ export function scriptedCluster(t: any, options: any = {}) {
 
   const settled = <T>(value: T) => {
     clock.settle()
+    storage.whenShown(undefined, () => {})
     return value
   }
   const handle = (id: string) => ({
@@ -233,5 +241,8 @@ export function scriptedCluster(t: any, options: any = {}) {
   }
   const kill = (index: number, killOptions?: any) =>
     settled(resources.killTaskManager(resources.taskManagers[index]!.id, killOptions))
-  return { clock, dispatcher, resources, storage, errors, submit, job: handle, kill, close }
+  const load = (path: string) =>
+    answerOf<CompletedCheckpoint>((done) => storage.checkpoints.load({ path, trusted: true }, done))
+      .snapshot
+  return { clock, load, dispatcher, resources, storage, errors, submit, job: handle, kill, close }
 }

@@ -35,7 +35,7 @@ const putRequirementsRoute: RouteModule = (api, context) => {
     response: { 200: Empty, 400: ErrorBody, 500: ErrorBody },
   }
   const config = { requestClass: 'JobResourceRequirementsBody' }
-  api.put('/jobs/:jobid/resource-requirements', { schema, config }, (request) => {
+  api.put('/jobs/:jobid/resource-requirements', { schema, config }, async (request) => {
     const bounds = Object.entries(request.body).map(([key, { parallelism }]) => {
       const vertexId = parseId(key)
       if (!vertexId) throw badBodyError(request, `"${key}" is not the id of a job vertex.`)
@@ -46,7 +46,7 @@ const putRequirementsRoute: RouteModule = (api, context) => {
       throw restHandlerError(400, 'Request body does not specify resource requirements.')
     }
     const { jobid } = request.params
-    unknownJobAsInternalError(() =>
+    await unknownJobAsInternalError(() =>
       context.dispatcher.updateJobResourceRequirements(jobid, Object.fromEntries(bounds)),
     )
     return {}

@@ -89,9 +89,10 @@ export async function submitUpload(request: FastifyRequest, context: RouteContex
   const upload = await deserialize(graph, context.flinkVersion)
   const { dispatcher, clock } = context
   const { jobId, name, type, clientHeartbeatTimeoutMs } = upload
+  let stored: Promise<void> | undefined
   try {
     const submission = { jobGraph: upload.getJobGraph(), trusted: isTrusted(request, context) }
-    dispatcher.submitJob(submission)
+    stored = dispatcher.submitJob(submission)
     for (const jar of jars) context.jars.rememberGraph(jar.sha256, submission)
   } catch (error) {
     if (!(error instanceof InvalidInputError)) throw error
@@ -99,5 +100,6 @@ export async function submitUpload(request: FastifyRequest, context: RouteContex
   }
   if (clientHeartbeatTimeoutMs > 0)
     dispatcher.reportClientHeartbeat(jobId, clock.now() + clientHeartbeatTimeoutMs)
+  await stored
   return jobId
 }

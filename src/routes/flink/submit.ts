@@ -34,7 +34,7 @@ function userCode(code: unknown): UserCode {
   throw new InvalidInputError('The field code must be an object with "kind" and "content".')
 }
 
-function submitPlan(request: FastifyRequest, context: RouteContext): JobId {
+async function submitPlan(request: FastifyRequest, context: RouteContext): Promise<JobId> {
   const { body } = request
   const { code = null, ...fields } = isObject(body) ? body : {}
   if (code !== null) requireToken(request, context, 'Running code')
@@ -42,7 +42,7 @@ function submitPlan(request: FastifyRequest, context: RouteContext): JobId {
   const jobGraph = new StreamGraph(plan, context.flinkVersion).getJobGraph(
     plan.jobId ?? FIXED_JOB_ID.get(plan.configuration ?? {}) ?? newJobId(context),
   )
-  context.dispatcher.submitJob({
+  await context.dispatcher.submitJob({
     jobGraph,
     code: code === null ? undefined : userCode(code),
     trusted: isTrusted(request, context),
@@ -74,7 +74,7 @@ export const submitRoute: RouteModule = (api, context) => {
   api.post('/jobs', options, async (request, reply) => {
     const jobId = isUpload(request)
       ? await submitUpload(request, context)
-      : submitPlan(request, context)
+      : await submitPlan(request, context)
     reply.code(202)
     return { jobUrl: `/jobs/${jobId}` }
   })

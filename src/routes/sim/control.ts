@@ -59,7 +59,6 @@ const advanceClockRoute: RouteModule = (api, context) => {
       throw new RestError(409, 'This cluster runs on the real clock. Start it with --clock manual.')
     }
     clock.advance(body.millis)
-    context.flush()
     return { now: clock.now() }
   })
 }

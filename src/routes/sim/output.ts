@@ -47,15 +47,13 @@ async function readPage<T>(
   context: RouteContext,
   jobId: JobId,
   { feed: id, from = 0, wait = 0 }: Static<typeof Position>,
-  choose: (output: JobOutput) => Feed<T>,
+  choose: (output: JobOutput) => Feed<T> | undefined,
 ): Promise<FeedPage<T>> {
   const { executed, status } = context.dispatcher.requestJob(jobId)
   if (!executed) throw new RestError(409, `Job ${jobId} is simulated, so it has no output.`)
   const output = context.taskExecutors.outputs.find(jobId)
-  if (output) {
-    const feed = choose(output)
-    return feed.read(id === undefined || id === feed.id ? from : 0, wait)
-  }
+  const feed = output && choose(output)
+  if (feed) return feed.read(id === undefined || id === feed.id ? from : 0, wait)
   if (isGloballyTerminal(status)) {
     throw new RestError(410, `Job ${jobId} is ${status}, and this server holds none of its output.`)
   }
@@ -72,7 +70,9 @@ const printedRoute: RouteModule = (api, context) => {
     response: responses(Type.Object({ stream: oneOf(['stdout', 'stderr']), text: Type.String() })),
   }
   api.get('/sim/jobs/:jobid/output', { schema }, ({ params, query }) =>
-    readPage(context, params.jobid, query, ({ printed }) => printed),
+    readPage(context, params.jobid, query, ({ printed, holdsPrinted }) =>
+      holdsPrinted ? printed : undefined,
+    ),
   )
 }
 

@@ -158,9 +158,10 @@ export const watchTraffic: RouteModule = (api, context) => {
     if (request.method === 'POST') noteAnswer(request, reply.statusCode, context)
     if (rule?.effect !== 'lose-reply') return done()
     if (rule.status === undefined) {
-      context.flush()
-      drop(request, passage)
-      return done()
+      return context.whenShown(undefined, () => {
+        drop(request, passage)
+        done()
+      })
     }
     reply.code(rule.status).type('application/json; charset=utf-8')
     done(null, JSON.stringify(errorBody(rule)))

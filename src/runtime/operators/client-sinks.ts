@@ -35,13 +35,13 @@ interface CollectState {
   readonly jobId: string
   readonly epoch: string
   sequence: number
-  /** Chunks that no completed checkpoint is known to cover. */
+  /** Chunks that the reader has not confirmed. */
   readonly held: CollectChunk[]
 }
 
 /**
- * With checkpoints, a chunk is sent once a checkpoint covers it, and again after a restore from
- * that one; so the reader sees each record once. Without, it is sent at once.
+ * With checkpoints, a chunk is sent once a checkpoint covers it, and again after every restore until
+ * the reader has confirmed it; so the reader sees each record once. Without, it is sent at once.
  */
 export function collecting(operator: Operator): Behaviour {
   const { info, task } = operator
@@ -53,10 +53,30 @@ export function collecting(operator: Operator): Behaviour {
   /** For each checkpoint under way, the first sequence number that it does not cover. */
   const covered = new Map<number, number>()
   let records: unknown[] = []
+  let nextToSend = 0
+  let atEnd = false
+  const forgetRead = (): void => {
+    const unread = task.checkpointing ? task.client.firstUnread(state.epoch) : nextToSend
+    state.held.splice(0, Math.max(0, unread - (state.held[0]?.sequence ?? unread)))
+  }
   const sendBefore = async (sequence: number): Promise<void> => {
-    const count = Math.max(0, sequence - (state.held[0]?.sequence ?? sequence))
-    for (const chunk of state.held.splice(0, count)) {
+    forgetRead()
+    for (const chunk of state.held.filter(
+      (c) => c.sequence >= nextToSend && c.sequence < sequence,
+    )) {
+      nextToSend = chunk.sequence + 1
       await task.client.send({ type: 'collect', chunk })
+      task.signal.throwIfAborted()
+    }
+  }
+  /**
+   * What is unread when the job ends is stored with its result. But other branches of the job may go
+   * on to checkpoints, and those keep nothing of a task that has finished.
+   */
+  const awaitReader = async (): Promise<void> => {
+    if (!atEnd || !task.checkpointing || task.client.branches === 1) return
+    for (forgetRead(); state.held.length > 0; forgetRead()) {
+      await task.client.nextConfirmation()
       task.signal.throwIfAborted()
     }
   }
@@ -72,13 +92,20 @@ export function collecting(operator: Operator): Behaviour {
       records = []
       return task.checkpointing ? undefined : sendBefore(state.sequence)
     },
-    snapshot: (checkpointId) => void covered.set(checkpointId, state.sequence),
-    checkpointComplete(completed) {
+    finish() {
+      atEnd = true
+    },
+    snapshot(checkpointId) {
+      forgetRead()
+      covered.set(checkpointId, state.sequence)
+    },
+    async checkpointComplete(completed) {
       const sequence = completed === Infinity ? state.sequence : (covered.get(completed) ?? 0)
       for (const checkpointId of covered.keys()) {
         if (checkpointId <= completed) covered.delete(checkpointId)
       }
-      return sendBefore(sequence)
+      await sendBefore(sequence)
+      if (completed === Infinity) await awaitReader()
     },
   }
 }

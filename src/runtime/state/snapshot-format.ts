@@ -1,4 +1,6 @@
 import type { KeyGroupRange } from '../../checkpoint/snapshot.js'
+import { FlinkError, throwable, toThrowable } from '../../core/errors.js'
+import { readSegment } from '../../core/file-segment.js'
 import { decodeValue } from '../../streaming/data/decoder.js'
 import { encodeValue } from '../../streaming/data/encoder.js'
 import type { LoadedHandle } from '../protocol.js'
@@ -41,11 +43,20 @@ function payload(snapshot: unknown): Pick<LoadedHandle, 'format' | 'bytes' | 'si
   return { format: FORMAT, bytes, size: bytes.length }
 }
 
+function contentOf(bytes: LoadedHandle['bytes']): Uint8Array {
+  try {
+    return bytes instanceof Uint8Array ? bytes : readSegment(bytes)
+  } catch (error) {
+    const message = 'Exception while creating StreamOperatorStateContext.'
+    throw new FlinkError(throwable('java.lang.Exception', message, toThrowable(error)))
+  }
+}
+
 export function readHandle<Snapshot extends KeyedSnapshot | ListsSnapshot>(
   { format, bytes }: LoadedHandle,
   operatorName: string,
 ): Snapshot {
-  if (format === FORMAT) return decodeValue(bytes) as Snapshot
+  if (format === FORMAT) return decodeValue(contentOf(bytes)) as Snapshot
   let writer = `in the format ${format}, which this release of flinklet does not know`
   if (format === '') writer = 'by Apache Flink, whose state only Java can read'
   if (format.startsWith('simulated/')) writer = 'by a simulated job, which holds no records'

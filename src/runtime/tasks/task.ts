@@ -5,6 +5,7 @@ import type { ClientOutput } from '../client-output.js'
 import type { RecordWriter } from '../exchange/record-writer.js'
 import type { TaskServices } from '../operators/operator.js'
 import type { DeployCommand, RuntimeEvent, TaskId, TaskReport } from '../protocol.js'
+import type { StateFiles } from '../state/state-files.js'
 import { UnrecoverableError } from '../unrecoverable.js'
 import type { Feed, FeedHost } from './feed.js'
 import { Mailbox } from './mailbox.js'
@@ -25,6 +26,7 @@ export interface JobServices {
 interface CheckpointRequest {
   readonly checkpointId: number
   readonly action: 'NONE' | 'SUSPEND' | 'TERMINATE'
+  readonly files: StateFiles
   /** Both by `performance.now()`. */
   readonly requestedAt: number
   readonly notBefore: number
@@ -54,6 +56,8 @@ export class Task implements FeedHost {
   /** The savepoint that it has stopped for. */
   #stoppedAt: number | undefined
   #lastCompleted = 0
+  /** It works on while its state is written, but does not finish. */
+  #writing: Promise<unknown> | undefined
 
   constructor(options: {
     readonly id: TaskId
@@ -91,11 +95,12 @@ export class Task implements FeedHost {
     return this.#requests.some((request) => request.checkpointId === checkpointId)
   }
 
-  triggerCheckpoint(checkpointId: number, type: SnapshotType): void {
+  triggerCheckpoint(checkpointId: number, type: SnapshotType, files: StateFiles): void {
     const savepoint = type.kind === 'savepoint'
     this.#requests.push({
       checkpointId,
       action: savepoint ? type.postCheckpointAction : 'NONE',
+      files,
       requestedAt: performance.now(),
       notBefore: savepoint ? 0 : this.#job.turns.nextSnapshotAt,
     })
@@ -145,6 +150,7 @@ export class Task implements FeedHost {
       await chain.open()
       emit({ type: 'taskState', task, state: 'RUNNING' })
       await this.#process(chain)
+      await mailbox.external(this.#writing)
       await chain.checkpointComplete(Number.POSITIVE_INFINITY)
       await chain.close()
       this.#end()
@@ -254,27 +260,34 @@ export class Task implements FeedHost {
   }
 
   async #checkpoint(chain: OperatorChain, request: CheckpointRequest): Promise<void> {
-    const { checkpointId, action, requestedAt } = request
+    const { checkpointId, action, requestedAt, files } = request
     const aligned = performance.now()
     const firstBarrier = this.feed.alignmentStart ?? aligned
     if (!this.#endOfData) await chain.prepareCheckpoint()
     chain.signal({ kind: 'barrier', checkpointId })
     const prepared = performance.now()
     const operators = chain.snapshot(checkpointId)
+    const written = files.write(operators)
     this.#job.turns.chargeSnapshot(performance.now() - prepared)
     if (this.#endOfData) this.#finalCheckpoint = Math.min(this.#finalCheckpoint, checkpointId)
     if (action !== 'NONE') this.#stoppedAt = checkpointId
     this.forgetCheckpoint(checkpointId)
-    this.#job.emit({
-      type: 'acknowledge',
+    const { emit } = this.#job
+    const facts = {
       task: this.id,
       checkpointId,
-      operators,
       finished: this.#endOfData,
       syncDurationMs: Math.round(performance.now() - aligned),
       alignmentDurationMs: Math.round(aligned - firstBarrier),
       startDelayMs: Math.round(Math.max(0, firstBarrier - requestedAt)),
-    })
+    }
+    if (!written) return emit({ type: 'acknowledge', ...facts, operators })
+    const answered = written.then(
+      (inFiles) => emit({ type: 'acknowledge', ...facts, operators: inFiles }),
+      (error) =>
+        emit({ type: 'decline', task: this.id, checkpointId, failure: toThrowable(error) }),
+    )
+    this.#writing = this.#writing?.then(() => answered) ?? answered
   }
 
   async #commit(chain: OperatorChain): Promise<void> {

@@ -65,6 +65,8 @@ export class ExecutedTasks implements TaskExecutorGateway {
     this.#options = options
     options.output.printed.onDrain = () => this.#setPaused('print', false)
     options.output.collected.onDrain = () => this.#setPaused('collect', false)
+    options.output.collected.onConfirmed = ({ epoch, sequence }) =>
+      this.#host?.send({ type: 'collectConfirmed', epoch, sequence })
   }
 
   initialize(done: (failure?: SerializedThrowable) => void): void {
@@ -111,9 +113,13 @@ export class ExecutedTasks implements TaskExecutorGateway {
     this.#deadlines.add(deadline)
   }
 
-  triggerCheckpoint({ checkpointId, type: snapshotType, tasks }: CheckpointRequest): void {
-    const ids = tasks.map(idOf)
-    this.#host?.send({ type: 'triggerCheckpoint', checkpointId, snapshotType, tasks: ids })
+  triggerCheckpoint(request: CheckpointRequest): void {
+    const { checkpointId, type: snapshotType } = request
+    const tasks = request.tasks.map(idOf)
+    const folder = request.stateFolder()
+    const isOwnProcess = this.#host?.kill !== undefined
+    const stateFolder = isOwnProcess || !folder.temporary ? folder : undefined
+    this.#host?.send({ type: 'triggerCheckpoint', checkpointId, snapshotType, stateFolder, tasks })
   }
 
   notifyCheckpointComplete(checkpointId: number): void {
@@ -223,6 +229,11 @@ export class ExecutedTasks implements TaskExecutorGateway {
       case 'endOfData':
         jobMaster.endOfData(attempt)
         break
+      case 'decline': {
+        const cause = throwable('java.io.IOException', event.failure.message)
+        jobMaster.declineCheckpoint(attempt, event.checkpointId, cause, 'ASYNC_EXCEPTION')
+        break
+      }
       case 'acknowledge': {
         const { type, task, checkpointId, operators, ...facts } = event
         const state = { ...facts, operators: toStateHandles(operators) }

@@ -48,6 +48,8 @@ export class Feed<T> {
   #ended = false
   /** Called when a full feed has room again. */
   onDrain: (() => void) | undefined
+  /** Called with the last item that a reader has confirmed. */
+  onConfirmed: ((item: T) => void) | undefined
 
   constructor({ lossy }: { readonly lossy: boolean }) {
     this.#lossy = lossy
@@ -60,6 +62,10 @@ export class Feed<T> {
 
   get full(): boolean {
     return this.#bytes > FEED_LIMIT_BYTES
+  }
+
+  get unconfirmed(): T[] {
+    return [...this.#entries].flatMap(([at, { item }]) => (at < this.#received ? [] : [item]))
   }
 
   get #end(): number {
@@ -78,11 +84,14 @@ export class Feed<T> {
   end(): void {
     this.#ended = true
     this.onDrain = undefined
+    this.onConfirmed = undefined
     this.#wake()
   }
 
   /** Asking for a position confirms all before it. Waits up to `waitMs` for something to read. */
   async read(from: number, waitMs: number): Promise<FeedPage<T>> {
+    const confirmed = from > this.#received && this.#entries.get(Math.min(from, this.#end) - 1)
+    if (confirmed) this.onConfirmed?.(confirmed.item)
     this.#received = Math.max(this.#received, Math.min(from, this.#end))
     this.#expectReader(waitMs + READER_PATIENCE_MS)
     this.#makeRoom()
@@ -146,6 +155,8 @@ export class JobOutput {
   readonly printed: Feed<PrintedText>
   /** For `executeAndCollect`. */
   readonly collected = new Feed<CollectChunk>({ lossy: false })
+  /** False if what the job printed went with an earlier server. */
+  holdsPrinted = true
 
   /** `lossy` lets the job go on printing when nobody reads. */
   constructor(options: { readonly lossy: boolean }) {
@@ -166,6 +177,8 @@ export class JobOutput {
   }
 }
 
+type StoredChunk = Omit<CollectChunk, 'data'> & { readonly data: string }
+
 /** What the executed jobs of one cluster print and collect. It outlasts a job, within limits. */
 export class JobOutputs {
   readonly #running = new Map<JobId, JobOutput>()
@@ -175,6 +188,24 @@ export class JobOutputs {
 
   find(jobId: JobId): JobOutput | undefined {
     return this.#running.get(jobId) ?? this.#ended.get(jobId)?.output
+  }
+
+  /** The collected records that must be stored with the job's result, as JSON. */
+  unread(jobId: JobId): StoredChunk[] | undefined {
+    const chunks = this.#running.get(jobId)?.collected.unconfirmed
+    return chunks?.map((chunk) => ({ ...chunk, data: Buffer.from(chunk.data).toString('base64') }))
+  }
+
+  /** For a job that ended under an earlier server. */
+  recover(jobId: JobId, unread: unknown): void {
+    const output = new JobOutput({ lossy: false })
+    output.holdsPrinted = false
+    for (const chunk of unread as StoredChunk[]) {
+      const data = Buffer.from(chunk.data, 'base64')
+      output.collected.push({ ...chunk, data }, data.length)
+    }
+    this.open(jobId, output)
+    this.end(jobId, output)
   }
 
   open(jobId: JobId, output: JobOutput): void {

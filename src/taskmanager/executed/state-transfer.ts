@@ -1,5 +1,6 @@
 import type { OperatorState, StateHandle } from '../../checkpoint/snapshot.js'
 import { at } from '../../core/errors.js'
+import { readSegment } from '../../core/file-segment.js'
 import type { OperatorId } from '../../core/ids.js'
 import { type JobGraph, operatorsOf } from '../../graph/job-graph.js'
 import type { DeployCommand, LoadedHandle, LoadedOperatorState } from '../../runtime/protocol.js'
@@ -7,7 +8,7 @@ import type { Deployment } from '../gateway.js'
 
 const NO_BYTES = new Uint8Array()
 
-/** Reads the state of the operators that are deployed. Throws if a file is missing or damaged. */
+/** The state of the operators that are deployed. What lies in files is left for the tasks to read. */
 export function loadState(
   jobGraph: JobGraph,
   { tasks, restored }: Deployment,
@@ -33,8 +34,8 @@ function loadOperator(state: OperatorState): LoadedOperatorState {
 }
 
 function loadHandle({ kind, size, keyGroups, states, payload }: StateHandle): LoadedHandle {
-  const content = { format: payload?.format ?? '', bytes: payload?.read() ?? NO_BYTES }
-  return { kind, size, keyGroups, states, ...content }
+  const bytes = payload?.locate?.() ?? payload?.read() ?? NO_BYTES
+  return { kind, size, keyGroups, states, format: payload?.format ?? '', bytes }
 }
 
 export function toStateHandles(
@@ -42,7 +43,10 @@ export function toStateHandles(
 ): Map<OperatorId, StateHandle[]> {
   const toHandle = ({ format, bytes, ...summary }: LoadedHandle): StateHandle => ({
     ...summary,
-    payload: { format, read: () => bytes },
+    payload:
+      bytes instanceof Uint8Array
+        ? { format, read: () => bytes }
+        : { format, read: () => readSegment(bytes), locate: () => bytes },
   })
   return new Map(Array.from(operators, ([id, handles]) => [id, handles.map(toHandle)]))
 }

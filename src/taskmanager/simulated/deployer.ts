@@ -11,7 +11,7 @@ import { SimulatedTask } from './simulated-task.js'
 import type { SimulatedVertex } from './simulated-vertex.js'
 import { TaskGroup } from './task-group.js'
 import { VertexFlow } from './vertex-flow.js'
-import { readVertexState, VertexState } from './vertex-state.js'
+import { readVertexState, requireStateFiles, VertexState } from './vertex-state.js'
 
 export interface DeployerOptions {
   readonly vertices: readonly SimulatedVertex[]
@@ -44,15 +44,17 @@ export class Deployer {
     this.#prepare(deployment, now)
     const starts = new Map<number, Start>()
     const failures = new Map<number, SerializedThrowable>()
+    const byVertex = new Map<number, ExecutionAttempt[]>()
     for (const attempt of deployment.tasks) {
-      const index = attempt.vertexIndex
-      if (!starts.has(index) && !failures.has(index)) {
-        const vertex = at(vertices, index)
-        const { saved, failure } = readState(vertex, deployment.restored)
-        if (failure) failures.set(index, failure)
-        else starts.set(index, { vertex, attempts: [], saved })
-      }
-      starts.get(index)?.attempts.push(attempt)
+      const attempts = byVertex.get(attempt.vertexIndex) ?? []
+      byVertex.set(attempt.vertexIndex, attempts)
+      attempts.push(attempt)
+    }
+    for (const [index, attempts] of byVertex) {
+      const vertex = at(vertices, index)
+      const { saved, failure } = readState(vertex, deployment.restored, attempts)
+      if (failure) failures.set(index, failure)
+      else starts.set(index, { vertex, attempts, saved })
     }
     const flows = flowsOf(starts)
     const run = new Run(flows, runContext, now)
@@ -166,10 +168,13 @@ function pointwiseResult(
 }
 
 function readState(
-  { shape }: SimulatedVertex,
+  { shape, width: { parallelism } }: SimulatedVertex,
   restored: RestoredState | undefined,
+  attempts?: readonly ExecutionAttempt[],
 ): { saved?: SavedSource; failure?: SerializedThrowable } {
   try {
+    const subtasks = attempts?.map(({ subtask }) => subtask)
+    if (subtasks) requireStateFiles(shape, restored, { subtasks, parallelism })
     return { saved: readVertexState(shape, restored) }
   } catch (error) {
     const message = 'Exception while creating StreamOperatorStateContext.'

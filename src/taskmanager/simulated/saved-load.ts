@@ -39,10 +39,11 @@ export function sourcePayload(source: SavedSource): StatePayload {
 
 /** Undefined for any other state, whoever wrote it. Throws if its file is missing or damaged. */
 export function readSource(payload: StatePayload): SavedSource | undefined {
-  const bytes = payload.read()
   if (!payload.format.startsWith(WRITER)) return undefined
   if (payload.format !== FORMAT) unreadable(`its format is ${payload.format}, not ${FORMAT}`)
-  const { source } = JSON.parse(new TextDecoder().decode(bytes)) as { source?: SavedSource }
+  const { source } = JSON.parse(new TextDecoder().decode(payload.read())) as {
+    source?: SavedSource
+  }
   if (!source) return undefined
   for (const amount of [source.time, source.read, source.pending, ...(source.reads ?? [])])
     if (!(Number.isFinite(amount) && amount >= 0)) unreadable('its position is no number')

@@ -32,6 +32,9 @@ interface StateSummary {
   readonly source: SavedSource | undefined
   readonly keyedBytes: number
   readonly operatorBytes: number
+  readonly bySubtask: ReadonlyMap<number, readonly StateHandle[]>
+  /** Those of which every subtask gets a share. */
+  readonly union: readonly StateHandle[]
 }
 
 const summaries = new WeakMap<OperatorState, StateSummary>()
@@ -45,9 +48,29 @@ function summaryOf(state: OperatorState): StateSummary {
     source: handles.map(({ payload }) => payload && readSource(payload)).find(Boolean),
     keyedBytes: handlesSize(handles.filter(isKeyed)),
     operatorBytes: handlesSize(handles.filter(({ kind }) => kind.endsWith('Operator'))),
+    bySubtask: new Map(state.subtasks.map((subtask) => [subtask.index, subtask.handles])),
+    union: handles.filter(({ states }) => states?.some(({ mode }) => mode === 'UNION')),
   }
   summaries.set(state, summary)
   return summary
+}
+
+/** Throws unless the files are there that these subtasks would read, at every start anew. */
+export function requireStateFiles(
+  { operators }: VertexShape,
+  restored: RestoredState | undefined,
+  { subtasks, parallelism }: { readonly subtasks: readonly number[]; readonly parallelism: number },
+): void {
+  const checks = new Set<StateHandle['requireFiles']>()
+  for (const { id } of operators) {
+    const state = restored?.operators.get(id)
+    if (!state) continue
+    const { bySubtask, union } = summaryOf(state)
+    const read = state.parallelism === parallelism ? subtasks : [...bySubtask.keys()]
+    for (const handle of [...union, ...read.flatMap((index) => bySubtask.get(index) ?? [])])
+      checks.add(handle.requireFiles)
+  }
+  for (const check of checks) check?.()
 }
 
 /** Checks the state of a vertex, and returns the position of its source if it has one. */
