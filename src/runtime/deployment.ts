@@ -14,7 +14,8 @@ import { assignState, emptyState, type InitialState } from './state/restored-sta
 import type { Feed, FeedHost } from './tasks/feed.js'
 import { headOf, Loop, LoopFeed } from './tasks/loops.js'
 import { OperatorChain } from './tasks/operator-chain.js'
-import { type SharedSource, SourceFeed } from './tasks/source-feed.js'
+import type { SharedSource } from './tasks/shared-source.js'
+import { SourceFeed } from './tasks/source-feed.js'
 import { type JobServices, Task } from './tasks/task.js'
 
 /** What outlasts a deployment. */

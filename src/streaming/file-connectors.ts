@@ -7,7 +7,7 @@ import type { BuiltInSink } from './sink.js'
 import type { BuiltInSource } from './source.js'
 
 export interface TextFileOptions {
-  /** Such as `windows-1252`, for a file that is neither UTF-8 nor UTF-16. */
+  /** Such as `utf-16le` or `windows-1252`. Default: UTF-8. */
   readonly encoding?: string
 }
 
@@ -24,7 +24,10 @@ export interface CsvOptions<T> extends TextFileOptions {
   readonly delimiter?: string
   /** The names of the columns of a file that has no header. */
   readonly columns?: readonly string[]
-  /** How many rows to pass over at the top, such as a title. Blank ones do not count. */
+  /**
+   * How many rows to pass over at the top, such as a title. Blank ones do not count. With 0, the
+   * first row is the header whatever it looks like.
+   */
   readonly skipRows?: number
   /** Makes the record of each row. What it throws is reported with the file and line. */
   parse?(row: CsvRow): T
@@ -34,6 +37,8 @@ export interface FileSourceOptions extends CsvOptions<unknown> {
   /** Absolute: a file, or a folder of them. */
   readonly path: string
   readonly splitsPerSubtask: number
+  /** Tells a job's own checkpoints from the snapshot of an earlier job. */
+  readonly runId: string
 }
 
 export interface FileSinkOptions {
@@ -91,6 +96,7 @@ export function fileSource<T>(
     path: absolutePath('The path to read', path),
     // Spare splits give new subtasks work after a rescale, but one that waits holds back watermarks.
     splitsPerSubtask: watermarks ? 1 : 4,
+    runId: randomUUID(),
     ...(encoding !== undefined && { encoding: checkedEncoding(encoding) }),
     ...(delimiter !== undefined && { delimiter: checkedDelimiter(delimiter) }),
     ...(columns !== undefined && { columns: checkedColumns(columns) }),

@@ -10,7 +10,7 @@ const linesOf = (stdout: string) => stdout.split('\n').filter((line) => /^(?!Job
 t.test('word-count counts a file as Notepad saves it', async (t) => {
   const text = `\ufeff${'The cat, the CAFÉ.\r\n\r\n'.repeat(2000)}constructor cafe\u0301 हिन्दी`
   const cwd = folderWith(t, { 'in.txt': Buffer.from(text, 'utf16le') })
-  const args = ['run', repoPath('examples/word-count.ts'), '-p', '3', '--', 'in.txt']
+  const args = ['run', repoPath('examples/word-count.ts'), '-p', '3', '--', 'in.txt', 'utf-16']
   const { code, stdout } = await flinklet(args, { cwd })
   t.equal(code, 0)
   t.strictSame(linesOf(stdout), [

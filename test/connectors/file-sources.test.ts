@@ -14,14 +14,14 @@ const folder = folderWith(t)
 const path = join(folder, 'input')
 
 const utf16be = (text: string) => Buffer.from(text, 'utf16le').swap16()
-const ENCODINGS: Record<string, (text: string) => Buffer> = {
-  'UTF-8': (text) => Buffer.from(text),
-  'UTF-8 with a BOM': (text) => Buffer.from(`\ufeff${text}`),
-  'UTF-16LE': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
-  'UTF-16BE': (text) => utf16be(`\ufeff${text}`),
-  'UTF-16LE without a BOM': (text) => Buffer.from(text, 'utf16le'),
-  'UTF-16BE without a BOM': utf16be,
-}
+const ENCODINGS: [string | undefined, (text: string) => Buffer][] = [
+  [undefined, (text) => Buffer.from(text)],
+  [undefined, (text) => Buffer.from(`\ufeff${text}`)],
+  ['utf-16le', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['utf-16be', (text) => utf16be(`\ufeff${text}`)],
+  ['utf-16', (text) => Buffer.from(text, 'utf16le')],
+  ['utf-16be', utf16be],
+]
 
 async function open(format: Format, options: CsvOptions<unknown> = {}, from = path) {
   const source = await resolveSource(fileSource(format, from, options))
@@ -59,7 +59,7 @@ t.test('however a file is saved, split and resumed, each record is read once', a
     const pick = <T>(items: readonly T[]) => items[random.between(0, items.length - 1)]!
     const text = () => Array.from({ length: random.between(0, 12) }, () => pick(pieces)).join('')
     const format = (['text', 'jsonLines', 'csv'] as const)[seed % 3]!
-    const [encoding, encode] = Object.entries(ENCODINGS)[Math.floor(seed / 3) % 6]!
+    const [encoding, encode] = ENCODINGS[Math.floor(seed / 3) % 6]!
     const [newline, delimiter] = [pick(['\n', '\r\n', '\r']), pick([',', ';', '\t', '|'])]
     const rows = Array.from({ length: pick([1, 40, 1500]) }, (_, id) => ({
       id: String(id),
@@ -77,7 +77,7 @@ t.test('however a file is saved, split and resumed, each record is read once', a
     }[format]()
     writeFileSync(path, encode(lines.join(newline) + pick(['', newline])))
 
-    const { source, batches } = await open(format)
+    const { source, batches } = await open(format, { encoding })
     const splits = await source.createSplits(random.between(1, 5))
     const records: unknown[] = []
     for (const split of splits) {
@@ -92,7 +92,7 @@ t.test('however a file is saved, split and resumed, each record is read once', a
       }
     }
     const same = JSON.stringify(records) === JSON.stringify(format === 'text' ? lines : rows)
-    t.ok(same, `seed ${seed}: ${format} in ${encoding}`)
+    t.ok(same, `seed ${seed}: ${format} in ${encoding ?? 'utf-8'}`)
     if (rows.length === 1500) t.ok(splits.length > 1, 'in several splits')
   }
 })
@@ -130,6 +130,62 @@ t.test('CSV as people and programs write it', async (t) => {
   t.strictSame(await read('csv', western, { encoding: 'windows-1252' }), [{ price: '€ 5 café' }])
 })
 
+t.test('whole numbers in JSON keep all their digits', async (t) => {
+  const lines = [
+    '{"id":1234567890123456789,"text":"1234567890123456789 \\" 12345678901234567"}',
+    '[1234567890123456790, {"__proto__": -9007199254740992.0}, 9007199254740991, 1e21]',
+    '0.12345678901234567890',
+    '18446744073709551616',
+  ]
+  const [first, second, ...rest] = (await read('jsonLines', lines.join('\n'))) as any[]
+  t.strictSame(first, { id: 1234567890123456789n, text: '1234567890123456789 " 12345678901234567' })
+  t.strictSame(second.with(1, Object.entries(second[1])), [
+    1234567890123456790n,
+    [['__proto__', -(2n ** 53n)]],
+    2 ** 53 - 1,
+    1e21,
+  ])
+  t.strictSame(rest, [0.12345678901234568, 2n ** 64n])
+})
+
+t.test('files that were joined read like one', async (t) => {
+  const rows = [
+    { id: '1', name: 'Ada' },
+    { id: '2', name: 'Bo' },
+  ]
+  for (const header of ['id,name', '\ufeff"id","name"', 'ID, Name']) {
+    t.strictSame(await read('csv', `id,name\n1,Ada\n${header}\r\n2,Bo`), rows, header)
+  }
+  const titled = (row: string) => `sep=;\nStaff\nNo;Who\n${row}\n`
+  const options = { skipRows: 2, columns: ['id', 'name'] }
+  t.strictSame(await read('csv', titled('1;Ada') + titled('2;Bo'), options), rows)
+  t.strictSame(await read('csv', 'id,name\nid,name\n1,Ada\n2,Bo'), rows)
+  t.strictSame(await read('text', '\ufeffa\n\ufeffb\n'), ['a', 'b'])
+  const words = await read('csv', 'word\na\nword', { columns: ['word'], skipRows: 1 })
+  t.strictSame(words, [{ word: 'a' }, { word: 'word' }])
+})
+
+t.test('a split of the first release counts a repeated header among its rows', async (t) => {
+  writeFileSync(path, 'a,b\n1,2\na,b\n3,4\n5,6\n')
+  const { source, batches } = await open('csv')
+  await source.createSplits(1)
+  const layout = { delimiters: [','], columns: ['a', 'b'] }
+  const [batch] = batches({ version: 1, path, offset: 4, end: 20, skip: 3, layout }, 10)
+  t.strictSame(batch?.records, [{ a: '5', b: '6' }])
+})
+
+t.test('a header that is only unusual is taken as one', async (t) => {
+  const files = [
+    'country,2020,2021\nDE,5,6\nFR,7,8',
+    'name,amount\nAda,n/a\nBo,5',
+    'name, amount\nAda,4\nBo,5',
+    'name, city\nAda, London\nBo, Oslo',
+    ',0,1\n0,5,6\n1,7,8',
+  ]
+  for (const content of files) t.equal((await read('csv', content)).length, 2, content)
+  t.strictSame(await read('csv', '1,2\n3,4', { skipRows: 0 }), [{ 1: '3', 2: '4' }])
+})
+
 t.test('a row that cannot be read is named by file and line', async (t) => {
   const refuse = () => {
     throw new Error('not today')
@@ -139,7 +195,12 @@ t.test('a row that cannot be read is named by file and line', async (t) => {
     ['jsonLines', `${'{"a":1}\n\n'.repeat(20_000)}{"a":\n`, /line 40001: it is not valid JSON/],
     ['jsonLines', '\n\n1', /line 3: not today/, { parse: refuse }],
     ['csv', `a,b\r\n${many}1,2,3\r\n`, /line 40002: it has 3 fields instead of 2/],
-    ['csv', ENCODINGS['UTF-16BE']!(`a,b\r\n${many}1\r\n`), /line 40002: it has 1 field instead/],
+    [
+      'csv',
+      utf16be(`a,b\r\n${many}1\r\n`),
+      /line 40002: it has 1 field instead/,
+      { encoding: 'utf-16be' },
+    ],
     ['csv', 'a,b\n1,2\n3,"open\n4,5\n', /line 3: a quote is not closed/],
     ['csv', 'a,b\n1,"open\n2,"closed"\n', /line 2: a quote is not closed/],
     ['csv', 'a,b\n\n1,2', /line 3: not today/, { parse: refuse }],
@@ -148,7 +209,21 @@ t.test('a row that cannot be read is named by file and line', async (t) => {
     ['csv', 'Report\na;b\n1;2', /line 1: it has one column.*skipRows/],
     ['csv', 'Report,\na,b\n1,2', /line 2: it has a value in column 2.*skipRows/],
     ['text', Buffer.from('a\nb\ncaf\xe9\n', 'latin1'), /line 3: it is not UTF-8.*windows-1252/],
-    ['text', gzipSync('a'), /: it is compressed with gzip/],
+    ['csv', 'Sales,March\nname,amount\nAda,5', /line 1: it looks like a title.*skipRows/],
+    ['csv', 'Staff, by city\nname,city\nAda,Oslo', /line 1: it looks like a title/],
+    ['csv', 'Exported,2026-03-14\nname,city\nAda,Oslo', /line 1: it looks like a title/],
+    ['csv', 'Sales, March\nname,city,amount\nAda,Oslo,5', /line 2: it has 3 fields.*skipRows/],
+    ['csv', 'Staff list,March\nname,city\nAda,Oslo', /line 1: it looks like a title/],
+    ['csv', 'Ada,5\nBo,6', /line 1: it looks like a record.*columns/],
+    ['csv', 'a,b\n1,2\nb,a\n3,4', /line 3: it repeats the header .* another order/],
+    ['csv', 'word\na\nword\nb', /line 3: it may be a record, or the header/],
+    ['jsonLines', '1\n[1e999]', /line 2: 1e999 is too large/],
+    ['text', gzipSync('a'), /line 1: it is not UTF-8.*compressed/],
+    ['text', 'a \ufffd\r\nb\r\nc\0', /line 3: .* holds NUL.*encoding/],
+    ['jsonLines', Buffer.from('1\n2', 'utf16le'), /line 1: it is not UTF-8.*utf-16le/],
+    ['csv', Buffer.from('\ufeffa,b\n1,2', 'utf16le'), /line 1: it is not UTF-8.*utf-16le/],
+    ['text', utf16be('\ufeffa\nb'), /line 1: it is not UTF-16LE/, { encoding: 'utf-16' }],
+    ['text', '\ufeffcafé', /line 1: it is not WINDOWS-1252/, { encoding: 'latin1' }],
   ]
   for (const [format, content, reason, options] of cases) {
     const message = new RegExp(`^Cannot read .*input(, )?${reason.source}`)
@@ -172,6 +247,15 @@ t.test('a job reads the visible files below a folder, in order', async (t) => {
     '2',
     '3',
   ])
+})
+
+t.test('a folder without a file to read fails the job', async (t) => {
+  const from = (files: Record<string, string>) => {
+    const env = StreamExecutionEnvironment.createLocalEnvironment()
+    return all(env.readTextFile(folderWith(t, files)).executeAndCollect())
+  }
+  await t.rejects(from({}), /the folder has no file to read/)
+  await t.rejects(from({ 'a/_march.csv': '1' }), /no file to read.* such as _march.csv/)
 })
 
 t.test('a missing file fails the job, although it has a restart strategy', async (t) => {

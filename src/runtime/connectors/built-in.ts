@@ -1,7 +1,27 @@
 import type { AnySink, AnySource } from '../../streaming/program.js'
-import type { Sink } from '../../streaming/sink.js'
+import type { Sink, SinkContext } from '../../streaming/sink.js'
 import type { MaybePromise, Source } from '../../streaming/source.js'
 import { collectionSource, generatorSource, sequenceSource } from './ranges.js'
+
+/** The `end` is that of a task which finishes or stops, and comes even with nothing to commit. */
+export type CommitOccasion = 'restore' | 'restoreOfStop' | 'checkpoint' | 'end'
+
+export type CommitContext = Pick<SinkContext, 'jobId' | 'operatorName' | 'restoredCheckpointId'>
+
+/** Only a built-in sink is told the occasion. */
+export interface ResolvedSink<Committable = unknown> extends Sink<unknown, Committable> {
+  commit?(
+    committables: Committable[],
+    context: SinkContext,
+    occasion?: CommitOccasion,
+  ): MaybePromise<void>
+  /** Rejects as `commit` would, and changes nothing. */
+  checkCommit?(
+    committables: Committable[],
+    context: CommitContext,
+    occasion: CommitOccasion,
+  ): Promise<unknown>
+}
 
 /** Each takes the `options` of its descriptor. */
 type Factories<Connector> = ReadonlyMap<string, (options: never) => MaybePromise<Connector>>
@@ -18,7 +38,7 @@ const SOURCES: Factories<Source<unknown>> = new Map(
   }),
 )
 
-const SINKS: Factories<Sink<unknown, unknown>> = new Map(
+const SINKS: Factories<ResolvedSink> = new Map(
   Object.entries({
     files: async (options: never) => (await import('./files/file-sink.js')).fileSink(options),
   }),
@@ -28,7 +48,7 @@ export function resolveSource(source: AnySource): MaybePromise<Source<unknown>> 
   return 'builtIn' in source ? create(SOURCES, source) : source
 }
 
-export function resolveSink(sink: AnySink): MaybePromise<Sink<unknown, unknown>> {
+export function resolveSink(sink: AnySink): MaybePromise<ResolvedSink> {
   return 'builtIn' in sink ? create(SINKS, sink) : sink
 }
 

@@ -1,11 +1,22 @@
+import { createHash } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type {
   CollectionOptions,
   GeneratorOptions,
   SequenceOptions,
 } from '../../streaming/built-in-sources.js'
-import type { Source, SourceBatch, SourceContext } from '../../streaming/source.js'
+import { encodeValue } from '../../streaming/data/encoder.js'
+import type { SourceBatch, SourceContext } from '../../streaming/source.js'
 import { UnrecoverableError } from '../unrecoverable.js'
+import {
+  anotherKind,
+  inputOfKind,
+  ownInput,
+  type ResumableSource,
+  type SourceInfo,
+  type SourceInput,
+  START_OVER,
+} from './resumable.js'
 
 /** The numbers `next`, `next + step`, ... up to and including `last`. */
 interface Range {
@@ -19,15 +30,6 @@ const PACE_MS = 5
 /** After a stall, a limited generator makes up for at most this long. */
 const CATCH_UP_MS = 1000
 const LONGEST_SLEEP_MS = 2 ** 31 - 1
-
-/** Another source's splits would otherwise read as empty, and the job would end without a record. */
-function checked(split: Range, { operatorName }: SourceContext): Range {
-  if ([split?.next, split?.last, split?.step].every((part) => typeof part === 'number'))
-    return split
-  throw new UnrecoverableError(
-    `The state of "${operatorName}" was written by another kind of source. Give it a new uid.`,
-  )
-}
 
 /** Runs of nearly equal length, in order. */
 function runs(from: number, to: number, parts: number): Range[] {
@@ -82,43 +84,99 @@ async function* readPaced<T>(
   }
 }
 
-export function sequenceSource({ from, to }: SequenceOptions): Source<number, Range> {
-  return {
-    bounded: true,
-    createSplits: (parallelism) => runs(from, to, parallelism),
-    read: (range, context) => readRange(checked(range, context), context, (index) => index),
-  }
+/** Takes the numbers in turn, so that times computed from them advance together. */
+function turns(from: number, last: number, step: number): Range[] {
+  const length = Math.min(step, last - from + 1)
+  return Array.from({ length }, (_, index) => ({ next: from + index, last, step }))
 }
 
-export function collectionSource({ items }: CollectionOptions): Source<unknown, Range> {
+interface RangeInput extends SourceInput {
+  readonly from: number
+  readonly to: number
+  readonly sha256: string | undefined
+}
+
+interface RangeSourceOptions extends Pick<ResumableSource<Range>, 'bounded' | 'read'> {
+  readonly kind: string
+  readonly from: number
+  readonly to: number
+  divide(from: number, to: number, parts: number): Range[]
+  /** Of the records up to this one, if they do not follow from their numbers. */
+  digest?(to: number): string
+}
+
+/** A restored one goes on to today's end, whether that is earlier or later than it was. */
+function rangeSource(options: RangeSourceOptions): ResumableSource<Range> {
+  const { kind, from, to, divide, digest, bounded, read } = options
+  let input: RangeInput | undefined
+  const refuse = ({ operatorName }: SourceInfo, how: string): never => {
+    throw new UnrecoverableError(
+      `The state of "${operatorName}" is of a ${kind} ${how}, so going on would repeat or skip records. ${START_OVER}`,
+    )
+  }
   return {
-    bounded: true,
-    createSplits: (parallelism) => runs(0, items.length - 1, parallelism),
-    read(range, context) {
-      if (checked(range, context).last >= items.length) {
-        throw new UnrecoverableError(
-          `The restored state is of a collection with at least ${range.last + 1} records, but this one has ${items.length}.`,
-        )
+    bounded,
+    read,
+    createSplits: (parallelism) => divide(from, to, parallelism),
+    input() {
+      input ??= { ...inputOfKind(kind), from, to, sha256: digest?.(to) }
+      return input
+    },
+    resume(stored, task) {
+      const before = ownInput<RangeInput>(stored, kind, task)
+      if (before && before.from !== from) refuse(task, `that starts at ${before.from}`)
+      if (before && before.sha256 !== digest?.(before.to)) refuse(task, 'with other records')
+      return {
+        added: before && before.to < to ? divide(before.to + 1, to, task.parallelism) : [],
+        adopt(split) {
+          const parts = [split?.next, split?.last, split?.step]
+          if (!parts.every((part) => typeof part === 'number')) throw anotherKind(task)
+          if (digest && split.last > to) refuse(task, `with at least ${split.last + 1} records`)
+          return { ...split, last: Math.min(split.last, to) }
+        },
       }
-      return readRange(range, context, (index) => items[index])
     },
   }
 }
 
-/** Subtasks take the indexes in turn, so that times computed from them advance together. */
-export function generatorSource(options: GeneratorOptions): Source<unknown, Range> {
+export function sequenceSource({ from, to }: SequenceOptions): ResumableSource<Range> {
+  return rangeSource({
+    kind: 'sequence',
+    from,
+    to,
+    bounded: true,
+    divide: runs,
+    read: (range, context) => readRange(range, context, (index) => index),
+  })
+}
+
+export function collectionSource({ items }: CollectionOptions): ResumableSource<Range> {
+  return rangeSource({
+    kind: 'collection',
+    from: 0,
+    to: items.length - 1,
+    bounded: true,
+    divide: runs,
+    digest: (to) =>
+      createHash('sha256')
+        .update(encodeValue(items.slice(0, to + 1)))
+        .digest('base64'),
+    read: (range, context) => readRange(range, context, (index) => items[index]),
+  })
+}
+
+export function generatorSource(options: GeneratorOptions): ResumableSource<Range> {
   const { generate, count = Number.POSITIVE_INFINITY, recordsPerSecond } = options
-  return {
+  return rangeSource({
+    kind: 'generator',
+    from: 0,
+    to: count - 1,
     // Its splits are read side by side even when they end.
     bounded: false,
-    createSplits: (step) =>
-      Array.from({ length: Math.min(step, count) }, (_, next) => ({ next, last: count - 1, step })),
-    read(split, context) {
-      // A restored job may have been given a lower count.
-      const range = { ...split, last: Math.min(checked(split, context).last, count - 1) }
-      return recordsPerSecond === undefined || recordsPerSecond === Number.POSITIVE_INFINITY
+    divide: turns,
+    read: (range, context) =>
+      recordsPerSecond === undefined || recordsPerSecond === Number.POSITIVE_INFINITY
         ? readRange(range, context, generate)
-        : readPaced(range, context, generate, (1000 * range.step) / recordsPerSecond)
-    },
-  }
+        : readPaced(range, context, generate, (1000 * range.step) / recordsPerSecond),
+  })
 }

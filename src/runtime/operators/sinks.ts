@@ -1,7 +1,8 @@
 import type { MapFunction } from '../../streaming/functions.js'
 import type { AnySink } from '../../streaming/program.js'
-import type { Sink, SinkContext, SinkWriter } from '../../streaming/sink.js'
-import { resolveSink } from '../connectors/built-in.js'
+import type { SinkContext, SinkWriter } from '../../streaming/sink.js'
+import { type CommitOccasion, type ResolvedSink, resolveSink } from '../connectors/built-in.js'
+import { COMMITTABLES } from '../state/restored-state.js'
 import { describeValue, isThenable } from '../unrecoverable.js'
 import type { Behaviour } from './behaviour.js'
 import { createContext, misuse } from './context.js'
@@ -58,22 +59,21 @@ export function writing(operator: Operator, described: AnySink): Behaviour {
   }
 }
 
-const COMMITTABLES = 'committables'
-
 /** Holds committables in state until the checkpoint that covers them is complete. */
 export function committing(operator: Operator, described: AnySink): Behaviour {
   const slot = operator.state.listSlot<unknown>(COMMITTABLES)
   const context = sinkContext(operator)
-  let sink: Sink<unknown, unknown> | undefined
+  let sink: ResolvedSink | undefined
   let fresh: unknown[] = []
   let waiting: { readonly checkpointId: number; readonly committables: unknown[] }[] = []
-  const commit = async (committables: unknown[]): Promise<void> => {
-    if (committables.length > 0) await sink?.commit?.(committables, context)
+  const commit = async (committables: unknown[], occasion: CommitOccasion): Promise<void> => {
+    if ('builtIn' in described) await sink?.commit?.(committables, context, occasion)
+    else if (committables.length > 0) await sink?.commit?.(committables, context)
   }
   return {
     async open() {
       sink = await resolveSink(described)
-      await commit(slot.get() ?? [])
+      await commit(slot.get() ?? [], operator.task.restoredFromStop ? 'restoreOfStop' : 'restore')
     },
     process(committable) {
       fresh.push(committable)
@@ -86,8 +86,10 @@ export function committing(operator: Operator, described: AnySink): Behaviour {
     checkpointComplete(completed) {
       const due = waiting.filter(({ checkpointId }) => checkpointId <= completed)
       waiting = waiting.slice(due.length)
-      const rest = completed === Number.POSITIVE_INFINITY ? fresh.splice(0) : []
-      return commit(due.flatMap(({ committables }) => committables).concat(rest))
+      const covered = due.flatMap(({ committables }) => committables)
+      return completed === Number.POSITIVE_INFINITY
+        ? commit(covered.concat(fresh.splice(0)), 'end')
+        : commit(covered, 'checkpoint')
     },
   }
 }

@@ -10,6 +10,12 @@ import {
   readHandle,
 } from './snapshot-format.js'
 
+/** The lists in which a source and a sink's committer keep their state. */
+export const SPLITS = 'splits'
+export const COMMITTABLES = 'committables'
+/** The list that says what a source reads. It is the same in every subtask, and each gets it. */
+export const SOURCE_INPUT = '_source_input'
+
 /** What one subtask of an operator starts with. It belongs to that subtask. */
 export interface InitialState extends KeyedSnapshot, ListsSnapshot {
   /** False if the job starts without a snapshot, or the snapshot has nothing of this operator. */
@@ -45,7 +51,10 @@ export function assignState(state: LoadedOperatorState, target: Target): Initial
   const tables = assignKeys(keyed, target)
   // A window that any subtask has fired stays closed. After a drain, time starts over.
   const watermark = Math.max(...keyed.map((each) => each.watermark).filter(Number.isFinite))
-  return assignLists(previous, target.parallelism).map((lists, subtask) => ({
+  const input = previous.find(({ lists }) => lists.has(SOURCE_INPUT))?.lists.get(SOURCE_INPUT)
+  const assigned = assignLists(previous, target.parallelism)
+  if (input) for (const { lists } of assigned) lists.set(SOURCE_INPUT, input)
+  return assigned.map((lists, subtask) => ({
     restored,
     watermark,
     tables: at(tables, subtask),

@@ -1,31 +1,76 @@
-import type { OperatorDescriptor } from '../../streaming/program.js'
+import type { OperatorDescriptor, WatermarkStrategy } from '../../streaming/program.js'
 import type { Source } from '../../streaming/source.js'
 import { resolveSource } from '../connectors/built-in.js'
-import { UnrecoverableError } from '../unrecoverable.js'
-import type { SharedSource } from './source-feed.js'
+import { type ResumableSource, resumption, type SourceInput } from '../connectors/resumable.js'
+import { misuse } from '../operators/context.js'
+import type { Operator } from '../operators/operator.js'
+import { SOURCE_INPUT } from '../state/restored-state.js'
 
-/** A region that restarts must be dealt from the same splits as those that kept running. */
-export function shareSource(
-  name: string,
-  { source, watermarks }: Extract<OperatorDescriptor, { kind: 'source' }>,
-): SharedSource {
-  const made = new Map<number, Promise<readonly unknown[]>>()
-  const resolve = async (): Promise<Source<unknown>> => resolveSource(source)
-  const create = async (parallelism: number): Promise<readonly unknown[]> => {
-    const splits = await (await resolve()).createSplits(parallelism)
-    if (Array.isArray(splits)) return splits
-    throw new UnrecoverableError(`Operator "${name}" needs createSplits to return an array.`)
+type Described = Extract<OperatorDescriptor, { kind: 'source' }>
+
+function shareOf(splits: readonly unknown[], { info }: Operator): unknown[] {
+  return splits.filter((_, index) => index % info.parallelism === info.subtaskIndex)
+}
+
+/** One source of a job, shared by its subtasks and their attempts. */
+export class SharedSource {
+  readonly watermarks: WatermarkStrategy<unknown> | undefined
+  readonly #described: Described['source']
+  #source: Promise<Source<unknown>> | undefined
+  #builtIn: ResumableSource<unknown> | undefined
+  #start: { readonly key: string; readonly made: Promise<unknown> } | undefined
+
+  constructor({ source, watermarks }: Described) {
+    this.watermarks = watermarks
+    this.#described = source
   }
-  return {
-    resolve,
-    watermarks,
-    splits(parallelism) {
-      const known = made.get(parallelism)
-      if (known) return known
-      const splits = create(parallelism)
-      made.set(parallelism, splits)
-      splits.catch(() => made.delete(parallelism))
-      return splits
-    },
+
+  resolve(): Promise<Source<unknown>> {
+    this.#source ??= Promise.resolve(resolveSource(this.#described)).then((source) => {
+      if ('builtIn' in this.#described) this.#builtIn = source as ResumableSource<unknown>
+      return source
+    })
+    return this.#source
+  }
+
+  /** What a snapshot stores beside the splits. */
+  input(): SourceInput | undefined {
+    return this.#builtIn?.input()
+  }
+
+  /** Those of a subtask that starts without state. */
+  async splits(head: Operator): Promise<unknown[]> {
+    const { parallelism } = head.info
+    const splits = await this.#once(`${parallelism}`, async () =>
+      (await this.resolve()).createSplits(parallelism),
+    )
+    if (Array.isArray(splits)) return shareOf(splits, head)
+    throw misuse(head, 'needs createSplits to return an array.')
+  }
+
+  /** Those of a subtask that has restored these. */
+  async resume(head: Operator, restored: readonly unknown[]): Promise<readonly unknown[]> {
+    const source = await this.resolve()
+    const [before] = head.state.listSlot<SourceInput>(SOURCE_INPUT).get() ?? []
+    const { added, adopt } = await this.#once(
+      `${head.info.parallelism} from ${head.task.restoredCheckpointId}`,
+      () => resumption(source, { builtIn: 'builtIn' in this.#described, before }, head.info),
+    )
+    return [...restored.map((split) => adopt(split)), ...shareOf(added, head)]
+  }
+
+  /** A region that restarts must be dealt from the same splits as those that kept running. */
+  #once<T>(key: string, make: () => Promise<T>): Promise<T> {
+    if (this.#start?.key !== key) {
+      const start = { key, made: make() }
+      this.#start = start
+      start.made.catch(() => {
+        if (this.#start === start) this.#start = undefined
+      })
+    }
+    return this.#start.made as Promise<T>
   }
 }
+
+export const shareSource = (_name: string, described: Described): SharedSource =>
+  new SharedSource(described)

@@ -1,13 +1,14 @@
 import { setMaxListeners } from 'node:events'
 import { copyRecord } from '../../streaming/data/copy.js'
-import type { WatermarkStrategy } from '../../streaming/program.js'
-import type { Source, SourceBatch } from '../../streaming/source.js'
+import type { SourceBatch } from '../../streaming/source.js'
 import { misuse } from '../operators/context.js'
 import type { Operator } from '../operators/operator.js'
 import { type Lane, WatermarkGenerator } from '../operators/watermarks.js'
+import { SOURCE_INPUT, SPLITS } from '../state/restored-state.js'
 import { isThenable } from '../unrecoverable.js'
 import type { Feed, FeedHost } from './feed.js'
 import { withinGrace } from './mailbox.js'
+import type { SharedSource } from './shared-source.js'
 
 type Batch = SourceBatch<unknown, unknown>
 
@@ -19,16 +20,6 @@ interface SplitReader {
   /** Gives what an asynchronous `next` came to, or throws its error. */
   arrived?: (() => IteratorResult<Batch>) | undefined
 }
-
-/** One source of a job, shared by its subtasks and their attempts. */
-export interface SharedSource {
-  resolve(): Promise<Source<unknown>>
-  /** The same for all that ask with one parallelism. */
-  splits(parallelism: number): Promise<readonly unknown[]>
-  readonly watermarks: WatermarkStrategy<unknown> | undefined
-}
-
-const STATE_NAME = 'splits'
 
 /** Reads one subtask's splits. A checkpoint falls between two batches, even while a read waits. */
 export class SourceFeed implements Feed {
@@ -80,7 +71,7 @@ export class SourceFeed implements Feed {
 
   attach(head: Operator): void {
     const { watermarks } = this.#shared
-    const slot = head.state.listSlot<unknown>(STATE_NAME)
+    const slot = head.state.listSlot<unknown>(SPLITS)
     this.#head = head
     // Each split that waits adds a listener.
     setMaxListeners(0, this.#abort.signal)
@@ -88,20 +79,23 @@ export class SourceFeed implements Feed {
     head.behaviour = {
       process: () => {},
       open: () => this.#open(head, head.state.restored ? slot.get() : undefined),
-      snapshot: () => slot.set(Array.from(this.#readers, ({ rest }) => rest)),
+      snapshot: () => {
+        slot.set(Array.from(this.#readers, ({ rest }) => rest))
+        const input = this.#shared.input()
+        if (input) head.state.listSlot(SOURCE_INPUT).set([input])
+      },
       close: () => this.#close(),
       ...this.#generator?.idleness((lane) => this.#waiting.has(lane)),
     }
   }
 
   async #open(head: Operator, restored: readonly unknown[] | undefined): Promise<void> {
-    const { subtaskIndex, parallelism } = head.info
     const source = await this.#shared.resolve()
-    const splits =
-      restored ??
-      (await this.#shared.splits(parallelism)).filter((_, i) => i % parallelism === subtaskIndex)
+    const splits = await (restored
+      ? this.#shared.resume(head, restored)
+      : this.#shared.splits(head))
     for (const split of splits) {
-      const reader = { rest: head.state.admit(STATE_NAME, split), lane: this.#generator?.addLane() }
+      const reader = { rest: head.state.admit(SPLITS, split), lane: this.#generator?.addLane() }
       this.#readers.add(reader)
       if (!source.bounded || this.#ready.size === 0) this.#ready.add(reader)
     }
@@ -158,7 +152,7 @@ export class SourceFeed implements Feed {
     const { records } = batch
     const { lane } = reader
     const generator = this.#generator
-    reader.rest = head.state.admit(STATE_NAME, batch.rest)
+    reader.rest = head.state.admit(SPLITS, batch.rest)
     this.#ready.add(reader)
     if (lane && records.length === 0) this.#waiting.add(lane)
     else this.#waiting.delete(lane)
@@ -201,3 +195,5 @@ function iteratorOf(
   if (Symbol.iterator in iterable) return (batches as Iterable<Batch>)[Symbol.iterator]()
   throw misuse(head, 'needs read to be a generator, or to return an iterable of batches.')
 }
+
+export type { SharedSource }

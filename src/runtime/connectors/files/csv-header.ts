@@ -1,15 +1,19 @@
 import type { CsvOptions } from '../../../streaming/file-connectors.js'
+import { looksLikeRecord, looksLikeTitle } from './csv-doubts.js'
 import { type Delimiters, fieldsOf, isBlank, rawRows, wholeRows } from './csv-rows.js'
 import type { Block, TextFile } from './text-file.js'
 
 const DELIMITERS = [',', ';', '\t', '|']
 const SAMPLE_ROWS = 20
 const TITLE_ADVICE = 'If a title comes before the header, set skipRows'
+const COLUMNS_ADVICE = 'If the file has no header, name its columns with the option columns'
 
 export interface CsvLayout {
   readonly delimiters: Delimiters
   /** Null for a column that has no name, and so must be empty. */
   readonly columns: readonly (string | null)[]
+  /** The rows above the first record, without line breaks. Files that were joined repeat them. */
+  readonly top?: readonly string[]
 }
 
 interface TopRow extends Block {
@@ -82,11 +86,45 @@ function columnsOf(file: TextFile, header: TopRow, delimiter: string): CsvLayout
   const seen = new Set<string>()
   const repeated = names.find((name) => name !== '' && seen.size === seen.add(name).size)
   if (repeated !== undefined) {
-    const advice = 'If the file has no header, name its columns with the option columns'
-    throw file.fault(header, '', `the header has two columns called "${repeated}". ${advice}`)
+    throw file.fault(
+      header,
+      '',
+      `the header has two columns called "${repeated}". ${COLUMNS_ADVICE}`,
+    )
   }
   // R and pandas leave the name of their index column empty.
   return names.map((name, index) => (name === '' && index > 0 ? null : name))
+}
+
+/** With their spaces, and without their quotes and the delimiters in those. */
+function roughFields({ text }: TopRow, delimiter: string): string[] {
+  const bare = text.replace(/"([^"]*)"/g, (_, inner: string) => inner.replaceAll(delimiter, ''))
+  return bare.replace(/[\r\n]+$/, '').split(delimiter)
+}
+
+function refuseDoubtfulHeader(
+  file: TextFile,
+  [header, ...others]: readonly [TopRow, ...TopRow[]],
+  layout: CsvLayout,
+): void {
+  const delimiter = layout.delimiters.at(-1) as string
+  const rows = others.filter(({ text }) => text.trim() !== header.text.trim())
+  const second = rows[0] && fieldsWith(rows[0], delimiter)
+  const reason = second && misfit(second, layout, true)
+  if (reason) throw file.fault(rows[0] as TopRow, '', reason)
+  const first = roughFields(header, delimiter)
+  const below = rows.map((row) => roughFields(row, delimiter))
+  const isHeader = 'If it is the header, say so with skipRows: 0'
+  if (looksLikeTitle(first, below)) {
+    throw file.fault(
+      header,
+      '',
+      `it looks like a title above the header. ${TITLE_ADVICE}. ${isHeader}`,
+    )
+  }
+  if (looksLikeRecord(first, below)) {
+    throw file.fault(header, '', `it looks like a record. ${COLUMNS_ADVICE}. ${isHeader}`)
+  }
 }
 
 /** Reads what comes before a file's records: Excel's `sep=` line, a title, and the header. */
@@ -99,21 +137,54 @@ export function readHeader(
   const possible = (options.delimiter ? [options.delimiter] : DELIMITERS).flatMap(withSpace)
   const top = topRows(file, size, possible, 1 + skipRows + SAMPLE_ROWS)
   const declared = /^"?sep=([^"\r\n])"?[,;\s]*$/i.exec(top[0]?.text ?? '')?.[1]
-  const [first, ...others] = top.slice(skipRows + (declared ? 1 : 0))
+  const skipped = top.splice(0, skipRows + (declared ? 1 : 0))
+  const [first, ...others] = top
   if (!first) return { offset: size, layout: { delimiters: [','], columns: [] } }
   const delimiter = options.delimiter ?? declared ?? findDelimiter(file, first, others)
   const delimiters = delimitersOf(first, delimiter)
-  if (columns) return { offset: first.offset, layout: { delimiters, columns } }
-  const layout = { delimiters, columns: columnsOf(file, first, delimiter) }
+  const texts = (rows: readonly TopRow[]): string[] => rows.map(({ text }) => text.trim())
+  if (columns) return { offset: first.offset, layout: { delimiters, columns, top: texts(skipped) } }
+  const names = columnsOf(file, first, delimiter)
+  const layout = { delimiters, columns: names, top: texts([...skipped, first]) }
+  if (options.skipRows === undefined) refuseDoubtfulHeader(file, [first, ...others], layout)
   return { offset: first.offset + first.bytes.length, layout }
 }
 
+const plain = (name: string | null | undefined): string => (name ?? '').trim().toLowerCase()
+
+/**
+ * Tells the header of a file that was joined to another, in whatever case and quoting. `doubt` says
+ * why a row can neither be read nor passed over.
+ */
+export function headerFinder({
+  columns,
+}: CsvLayout): (fields: readonly string[]) => { doubt?: string } | undefined {
+  const names = columns.map(plain).filter((name) => name !== '')
+  const known = new Set(names)
+  return (fields) => {
+    if (!known.has(plain(fields[0] || fields[1]))) return undefined
+    const given = fields.map(plain).filter((name) => name !== '')
+    if (given.length !== names.length || !names.every((name) => given.includes(name)))
+      return undefined
+    if (given.every((name, index) => name === names[index])) return {}
+    return {
+      doubt:
+        'it repeats the header with the columns in another order. Put the files that were joined into a folder, and read that',
+    }
+  }
+}
+
 /** Why a row with these fields does not fit the columns, if it does not. */
-export function misfit(fields: readonly string[], { columns }: CsvLayout): string | undefined {
+export function misfit(
+  fields: readonly string[],
+  { columns }: CsvLayout,
+  isFirst = false,
+): string | undefined {
   for (let index = 0; index < Math.max(fields.length, columns.length); index++) {
     const named = typeof columns[index] === 'string'
     if (named ? fields[index] !== undefined : !fields[index]?.trim()) continue
-    const advice = columns.filter((name) => name !== null).length === 1 ? `. ${TITLE_ADVICE}` : ''
+    const advice =
+      isFirst || columns.filter((name) => name !== null).length === 1 ? `. ${TITLE_ADVICE}` : ''
     return index < columns.length && !named
       ? `it has a value in column ${index + 1}, which has no name${advice}`
       : `it has ${fields.length} ${fields.length === 1 ? 'field' : 'fields'} instead of ${columns.length}${advice}`

@@ -1,11 +1,15 @@
 import { setProperty } from '../../../streaming/data/format.js'
 import type { CsvRow, FileSourceOptions } from '../../../streaming/file-connectors.js'
 import type { Source } from '../../../streaming/source.js'
-import { type CsvLayout, misfit, readHeader } from './csv-header.js'
+import { type CsvLayout, headerFinder, misfit, readHeader } from './csv-header.js'
 import { fieldsOf, isBlank, rawRows, wholeRows } from './csv-rows.js'
-import { fileSource } from './file-source.js'
+import { FileSource } from './file-source.js'
+import { NO_RECORD } from './file-splits.js'
 import { messageOf } from './line-sources.js'
-import { type Block, detached, type TextFile } from './text-file.js'
+import { type Block, detached, type TextFile, withoutMarks } from './text-file.js'
+
+const HEADER_OR_RECORD =
+  'it may be a record, or the header of a file that was joined to this one. Delete it, or keep it as a record with the options columns and skipRows: 1'
 
 function toRow(fields: readonly string[], { columns }: CsvLayout): CsvRow {
   const row: CsvRow = {}
@@ -16,10 +20,25 @@ function toRow(fields: readonly string[], { columns }: CsvLayout): CsvRow {
   return row
 }
 
+/** Tells the rows that a file which was joined to this one had above its records. */
+function repeatFinder(
+  layout: CsvLayout,
+  { columns }: FileSourceOptions,
+): (row: string, fields: readonly string[]) => { doubt?: string } | undefined {
+  if (layout.columns.length === 1) {
+    // With one column, a title or a header cannot be told from a record.
+    return (_, [field]) =>
+      !columns && field?.trim() === layout.columns[0] ? { doubt: HEADER_OR_RECORD } : undefined
+  }
+  const findHeader = headerFinder(layout)
+  return (row, fields) => (layout.top?.includes(row.trim()) ? {} : findHeader(fields))
+}
+
 export function csvSource(options: FileSourceOptions): Source<unknown> {
   const { parse } = options
   const records = (file: TextFile, block: Block, layout: CsvLayout): unknown[] => {
-    const text = file.decode(block)
+    const text = withoutMarks(file.decode(block))
+    const findRepeat = repeatFinder(layout, options)
     const rows: string[] = []
     const starts: number[] = []
     let badQuote: Error | undefined
@@ -32,18 +51,22 @@ export function csvSource(options: FileSourceOptions): Source<unknown> {
       starts.push(start)
     }
     const made = fieldsOf(detached(rows), layout.delimiters).map((fields, index) => {
-      const reason = misfit(fields, layout)
-      if (reason) throw file.fault(block, text.slice(0, starts[index]), reason)
+      const fault = (reason: string, cause?: unknown): Error =>
+        file.fault(block, text.slice(0, starts[index]), reason, cause)
+      const repeat = findRepeat(rows[index] as string, fields)
+      const reason = repeat ? repeat.doubt : misfit(fields, layout)
+      if (reason) throw fault(reason)
+      if (repeat) return NO_RECORD
       try {
         return parse ? parse(toRow(fields, layout)) : toRow(fields, layout)
       } catch (error) {
-        throw file.fault(block, text.slice(0, starts[index]), messageOf(error), error)
+        throw fault(messageOf(error), error)
       }
     })
     if (badQuote) throw badQuote
     return made
   }
-  return fileSource<CsvLayout>(options, {
+  return new FileSource<CsvLayout>(options, {
     // A line break may lie within quotes, which only all that comes before it can tell.
     seekable: false,
     begin: (file, size) => readHeader(file, size, options),

@@ -1,52 +1,42 @@
-import { createHash, randomBytes } from 'node:crypto'
+import { randomBytes } from 'node:crypto'
 import { accessSync, constants } from 'node:fs'
-import { type FileHandle, open, readdir, rename, rm } from 'node:fs/promises'
+import { type FileHandle, open, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { makeFolder } from '../../../core/make-folder.js'
 import type { FileSinkOptions } from '../../../streaming/file-connectors.js'
-import type { Sink, SinkContext, SinkWriter } from '../../../streaming/sink.js'
-import { UnrecoverableError } from '../../unrecoverable.js'
+import type { SinkContext, SinkWriter } from '../../../streaming/sink.js'
+import type { ResolvedSink } from '../built-in.js'
 import { attempting } from './file-errors.js'
 import { toJson } from './json-line.js'
+import { PartCommitter } from './part-committer.js'
+import {
+  hidden,
+  jobOf,
+  PART_VERSION,
+  type PendingPart,
+  parsePartName,
+  runOf,
+  syncFolder,
+} from './part-files.js'
 
-const PART_VERSION = 1
 const BUFFER_CHARACTERS = 256 * 2 ** 10
-
-/** `part-<time>-<run>-<subtask>-<the checkpoint that its records follow>-<random>.jsonl` */
-const PART_NAME = /^part-\w+-(\w+)-(\d+)-(\d+)-\w+\.jsonl$/
-
-/** A whole file under its hidden name. Checkpoints store it. */
-interface PendingPart {
-  readonly version: number
-  /** Its own, as a job may be restored with another folder. */
-  readonly directory: string
-  readonly name: string
-}
-
-const hidden = (name: string): string => `.${name}.inprogress`
-
-/** Makes new names durable. Not every system can open a folder, and those need not. */
-async function syncFolder(directory: string): Promise<void> {
-  const folder = await open(directory, 'r').catch(() => undefined)
-  await folder?.sync().catch(() => {})
-  await folder?.close()
-}
 
 class PartWriter implements SinkWriter<unknown, PendingPart> {
   readonly #directory: string
   readonly #context: SinkContext
+  readonly #job: string
   readonly #run: string
   #part: { readonly name: string; readonly file: FileHandle } | undefined
   #buffered = ''
   #namedAt = 0
   #follows: number
 
-  constructor({ directory, runId }: FileSinkOptions, context: SinkContext) {
-    this.#directory = directory
+  constructor(options: FileSinkOptions, context: SinkContext) {
+    this.#directory = options.directory
     this.#context = context
     this.#follows = context.restoredCheckpointId ?? 0
-    const identity = `${runId} ${context.jobId} ${context.operatorId}`
-    this.#run = createHash('sha256').update(identity).digest('hex').slice(0, 16)
+    this.#job = jobOf(options, context)
+    this.#run = runOf(options, context)
   }
 
   /**
@@ -56,9 +46,9 @@ class PartWriter implements SinkWriter<unknown, PendingPart> {
   async withdrawEarlierAttempts(): Promise<void> {
     const { subtaskIndex, parallelism, restoredCheckpointId = 0 } = this.#context
     for (const name of await readdir(this.#directory)) {
-      const [, run, subtask, follows] = PART_NAME.exec(name) ?? []
-      if (run !== this.#run || Number(follows) < restoredCheckpointId) continue
-      if (Number(subtask) % parallelism !== subtaskIndex) continue
+      const part = parsePartName(name)
+      if (part?.run !== this.#run || part.follows < restoredCheckpointId) continue
+      if (part.subtask % parallelism !== subtaskIndex) continue
       await rm(join(this.#directory, name), { force: true })
     }
   }
@@ -71,11 +61,12 @@ class PartWriter implements SinkWriter<unknown, PendingPart> {
   async prepareCommit(): Promise<PendingPart[]> {
     await this.#flush()
     const part = this.#part
-    if (!part) return []
+    const facts = { version: PART_VERSION, directory: this.#directory, job: this.#job }
+    if (!part) return [{ ...facts, name: this.#nextName(), empty: true }]
     await Promise.all([part.file.sync(), syncFolder(this.#directory)])
     await part.file.close()
     this.#part = undefined
-    return [{ version: PART_VERSION, directory: this.#directory, name: part.name }]
+    return [{ ...facts, name: part.name }]
   }
 
   afterBarrier(checkpointId: number): void {
@@ -111,24 +102,9 @@ class PartWriter implements SinkWriter<unknown, PendingPart> {
   }
 }
 
-async function commit(parts: PendingPart[], { operatorName }: SinkContext): Promise<void> {
-  for (const part of parts) {
-    if (part?.version !== PART_VERSION || !PART_NAME.test(part.name)) {
-      throw new UnrecoverableError(
-        `The state of "${operatorName}" was not written by a file sink of this release.`,
-      )
-    }
-    const { directory, name } = part
-    await rename(join(directory, hidden(name)), join(directory, name)).catch((error) => {
-      // It was committed before a restore, and its reader may have taken it away since.
-      if (error.code !== 'ENOENT') throw error
-    })
-  }
-  for (const directory of new Set(parts.map((part) => part.directory))) await syncFolder(directory)
-}
-
-export function fileSink(options: FileSinkOptions): Sink<unknown, PendingPart> {
+export function fileSink(options: FileSinkOptions): ResolvedSink<PendingPart> {
   const { directory } = options
+  const committer = new PartCommitter(options)
   return {
     async createWriter(context) {
       attempting('write to', directory, () => {
@@ -139,6 +115,7 @@ export function fileSink(options: FileSinkOptions): Sink<unknown, PendingPart> {
       await writer.withdrawEarlierAttempts()
       return writer
     },
-    commit,
+    checkCommit: (parts, context, occasion) => committer.locate(parts, context, occasion),
+    commit: (parts, context, occasion) => committer.commit(parts, context, occasion),
   }
 }

@@ -1,134 +1,202 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
+import { join, relative } from 'node:path'
 import type { FileSourceOptions } from '../../../streaming/file-connectors.js'
-import type { Source, SourceBatch, SourceContext } from '../../../streaming/source.js'
+import type { SourceBatch, SourceContext } from '../../../streaming/source.js'
 import { UnrecoverableError } from '../../unrecoverable.js'
+import {
+  anotherKind,
+  inputOfKind,
+  ownInput,
+  type ResumableSource,
+  type Resumption,
+  type SourceInfo,
+  type SourceInput,
+  START_OVER,
+} from '../resumable.js'
+import {
+  type FileSplit,
+  NO_RECORD,
+  type RowFormat,
+  rowAfter,
+  SPLIT_VERSION,
+  splitFile,
+} from './file-splits.js'
+import { complete, type Fingerprint, fingerprintOf, matches } from './fingerprint.js'
 import { type ListedFile, listFiles } from './list-files.js'
-import { BLOCK_BYTES, type Block, type RowCutter, TextFile } from './text-file.js'
+import { TextFile } from './text-file.js'
 
-const SPLIT_VERSION = 1
+const KIND = 'files'
 const MIN_SPLIT_BYTES = 4096
-const PROBE_BYTES = 512
-const BLOCKS_PER_TURN = 16
+/** A file that keeps growing is compared again for at most one part in this many of the time. */
+const COMPARISON_SHARE = 10
 
-/** `Layout` is what a file's top says of its rows, as plain data. */
-export interface RowFormat<Layout> {
-  /** Whether the end of a row can be found from anywhere, without reading all before it. */
-  readonly seekable: boolean
-  /** Reads the top of the file. Its records start at `offset`. */
-  begin(file: TextFile, size: number): { readonly offset: number; readonly layout: Layout }
-  /** Whether a restored split's layout is of this format. */
-  owns(layout: Layout): boolean
-  cutter(layout: Layout): RowCutter
-  records(file: TextFile, block: Block, layout: Layout): unknown[]
-}
-
-/** The records from `offset` to `end`, but for the first `skip`. Checkpoints store it. */
-interface FileSplit<Layout> {
-  readonly version: number
+interface FileInput extends SourceInput {
   readonly path: string
-  readonly offset: number
-  readonly end: number
-  readonly skip: number
-  readonly layout: Layout
+  readonly runId: string
+  /** By the path below `path`, which is empty for a single file. */
+  readonly files: ReadonlyMap<string, Fingerprint>
 }
 
-/** The first ends of rows at or after each of the `targets`. */
-async function rowEndsNear(
-  file: TextFile,
-  { from, to, targets }: { from: number; to: number; targets: readonly number[] },
-  cut: RowCutter,
-  seekable: boolean,
-): Promise<number[]> {
-  const ends: number[] = []
-  let offset = from
-  let blocks = 0
-  for (const target of targets) {
-    if (seekable) offset = Math.max(offset, target - PROBE_BYTES)
-    while (offset < target) {
-      const size = Math.min(BLOCK_BYTES, Math.max(PROBE_BYTES, target - offset))
-      const [block] = file.blocks(offset, to, cut, size)
-      offset += block?.bytes.length ?? 0
-      if (++blocks % BLOCKS_PER_TURN === 0) await nextTurn()
+function changed(path: string, before?: FileInput): UnrecoverableError {
+  const how = before
+    ? `it is not the input that the snapshot was reading, which was ${before.path}. Give the job that input`
+    : 'it has changed since the job began to read it, so going on would repeat or skip rows. Put it back as it was, with new rows only after the last line'
+  return new UnrecoverableError(`Cannot read ${path}: ${how}. ${START_OVER}`)
+}
+
+/**
+ * Reads files as they were when the job was submitted. A job that starts from another's snapshot
+ * also reads the rows and files that were added since, and follows an input that has moved.
+ */
+export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
+  readonly bounded = true
+  readonly #options: FileSourceOptions
+  readonly #format: RowFormat<Layout>
+  #files: FileInput['files'] = new Map()
+
+  constructor(options: FileSourceOptions, format: RowFormat<Layout>) {
+    this.#options = options
+    this.#format = format
+  }
+
+  input(): FileInput {
+    const { path, runId } = this.#options
+    return { ...inputOfKind(KIND), path, runId, files: this.#files }
+  }
+
+  async createSplits(parallelism: number): Promise<FileSplit<Layout>[]> {
+    return this.#survey(listFiles(this.#options.path), parallelism, undefined)
+  }
+
+  async resume(
+    stored: SourceInput | undefined,
+    task: SourceInfo,
+  ): Promise<Resumption<FileSplit<Layout>>> {
+    const { path, runId } = this.#options
+    const before = ownInput<FileInput>(stored, KIND, task)
+    let added: FileSplit<Layout>[] = []
+    if (!before) await this.#fingerprintAll()
+    else if (before.runId === runId && before.path === path) this.#files = before.files
+    else added = await this.#survey(this.#listAgain(before), task.parallelism, before)
+    const adopt = (split: FileSplit<Layout>): FileSplit<Layout> => {
+      const { version, path: from, layout } = Object(split) as FileSplit<Layout>
+      if (version !== SPLIT_VERSION || typeof from !== 'string' || !this.#format.owns(layout)) {
+        throw anotherKind(task)
+      }
+      const name = relative(before?.path ?? path, from)
+      if (!this.#files.has(name)) {
+        throw new UnrecoverableError(
+          `Cannot read ${path}: the snapshot has rows left to read in ${from}, which is not part of it. Give the job the input that it had. ${START_OVER}`,
+        )
+      }
+      if (!before) this.#assertAtRows(split)
+      return { ...split, path: join(path, name) }
     }
-    ends.push(offset)
+    return { added, adopt }
   }
-  return ends
-}
 
-async function splitFile<Layout>(
-  { path, size }: ListedFile,
-  splitBytes: number,
-  format: RowFormat<Layout>,
-  encoding: string | undefined,
-): Promise<FileSplit<Layout>[]> {
-  const file = new TextFile(path, encoding)
-  try {
-    const { offset: from, layout } = format.begin(file, size)
-    const parts = Math.max(1, Math.round((size - from) / splitBytes))
-    const step = Math.ceil((size - from) / parts / file.unitBytes) * file.unitBytes
-    const targets = Array.from({ length: parts - 1 }, (_, index) => from + (index + 1) * step)
-    const range = { from, to: size, targets: targets.filter((target) => target < size) }
-    const ends = [...(await rowEndsNear(file, range, format.cutter(layout), format.seekable)), size]
-    return ends
-      .map((end, index) => {
-        const offset = ends[index - 1] ?? from
-        return { version: SPLIT_VERSION, path, offset, end, skip: 0, layout }
+  *read(
+    split: FileSplit<Layout>,
+    context: SourceContext,
+  ): Generator<SourceBatch<unknown, FileSplit<Layout>>> {
+    const format = this.#format
+    const known = this.#files.get(relative(this.#options.path, split.path)) as Fingerprint
+    const file = new TextFile(split.path, this.#options.encoding)
+    try {
+      let { skip } = split
+      let compareAt = 0
+      for (const block of file.blocks(split.offset, split.end, format.cutter(split.layout))) {
+        const end = block.offset + block.bytes.length
+        const rest = (offset: number): FileSplit<Layout> => ({ ...split, offset, skip })
+        const now = performance.now()
+        if (now >= compareAt || end === split.end) {
+          const steps = matches(file, known)
+          let step = steps.next()
+          for (; !step.done; step = steps.next()) yield { records: [], rest: rest(block.offset) }
+          if (!step.value) throw changed(split.path)
+          compareAt = now + COMPARISON_SHARE * (performance.now() - now)
+        }
+        const all = format.records(file, block, split.layout)
+        while (skip < all.length) {
+          const rows = all.slice(skip, skip + Math.max(1, context.batchSize))
+          skip += rows.length
+          yield { records: rows.filter((row) => row !== NO_RECORD), rest: rest(block.offset) }
+        }
+        skip -= all.length
+        // Blank rows give no batch, and a long run of them must not hold the thread.
+        if (all.length === 0) yield { records: [], rest: rest(end) }
+      }
+    } finally {
+      file.close()
+    }
+  }
+
+  /** Takes the files as today's input, and splits what they have that `before` had not. */
+  async #survey(
+    listed: readonly ListedFile[],
+    parallelism: number,
+    before: FileInput | undefined,
+  ): Promise<FileSplit<Layout>[]> {
+    const { path, splitsPerSubtask } = this.#options
+    const total = listed.reduce(
+      (sum, { name, size }) => sum + size - (before?.files.get(name)?.size ?? 0),
+      0,
+    )
+    const splitBytes = Math.max(MIN_SPLIT_BYTES, total / (parallelism * splitsPerSubtask))
+    const files = new Map<string, Fingerprint>()
+    const splits: FileSplit<Layout>[][] = []
+    for (const { name } of listed) {
+      await this.#withFile(name, async (file) => {
+        const known = before?.files.get(name)
+        const same = !known || (await complete(matches(file, known)))
+        const start = same ? rowAfter(file, known?.size ?? 0) : undefined
+        if (start === undefined)
+          throw changed(file.path, before?.path === path ? undefined : before)
+        const now = known?.size === file.stat().size ? known : await complete(fingerprintOf(file))
+        files.set(name, now)
+        if (now === known) return
+        splits.push(await splitFile(file, { start, size: now.size, splitBytes }, this.#format))
       })
-      .filter(({ offset, end }) => offset < end)
-  } finally {
-    file.close()
+    }
+    this.#files = files
+    return splits.flat()
   }
-}
 
-function* readSplit<Layout>(
-  split: FileSplit<Layout>,
-  context: SourceContext,
-  format: RowFormat<Layout>,
-  encoding: string | undefined,
-): Generator<SourceBatch<unknown, FileSplit<Layout>>> {
-  if (
-    split?.version !== SPLIT_VERSION ||
-    typeof split.path !== 'string' ||
-    !format.owns(split.layout)
-  ) {
+  /** A file that was read to its end may be gone, unless a new one could be it under another name. */
+  #listAgain(before: FileInput): ListedFile[] {
+    const { path } = this.#options
+    const listed = listFiles(path)
+    const names = new Set(listed.map(({ name }) => name))
+    const gone = [...before.files.keys()].find((name) => !names.has(name))
+    const fresh = listed.find(({ name }) => !before.files.has(name))
+    if (gone === undefined || !fresh) return listed
+    if (before.path !== path) throw changed(path, before)
     throw new UnrecoverableError(
-      `The state of "${context.operatorName}" was written by another kind of source, or another release. Give it a new uid.`,
+      `Cannot read ${path}: ${join(path, gone)} is gone and ${join(path, fresh.name)} is new, so rows may be read twice. Put the first back, or move the second away. ${START_OVER}`,
     )
   }
-  const file = new TextFile(split.path, encoding)
-  try {
-    let { skip } = split
-    for (const block of file.blocks(split.offset, split.end, format.cutter(split.layout))) {
-      const all = format.records(file, block, split.layout)
-      while (skip < all.length) {
-        const records = all.slice(skip, skip + Math.max(1, context.batchSize))
-        skip += records.length
-        yield { records, rest: { ...split, offset: block.offset, skip } }
-      }
-      skip -= all.length
-      // Blank rows give no batch, and a long run of them must not hold the thread.
-      if (all.length > 0) continue
-      yield { records: [], rest: { ...split, offset: block.offset + block.bytes.length, skip } }
-    }
-  } finally {
-    file.close()
-  }
-}
 
-export function fileSource<Layout>(
-  { path, encoding, splitsPerSubtask }: FileSourceOptions,
-  format: RowFormat<Layout>,
-): Source<unknown, FileSplit<Layout>> {
-  return {
-    bounded: true,
-    async createSplits(parallelism) {
-      const files = listFiles(path)
-      const total = files.reduce((sum, { size }) => sum + size, 0)
-      const splitBytes = Math.max(MIN_SPLIT_BYTES, total / (parallelism * splitsPerSubtask))
-      const splits: FileSplit<Layout>[][] = []
-      for (const file of files) splits.push(await splitFile(file, splitBytes, format, encoding))
-      return splits.flat()
-    },
-    read: (split, context) => readSplit(split, context, format, encoding),
+  /** For a snapshot without fingerprints. The files are taken to be those that it was reading. */
+  async #fingerprintAll(): Promise<void> {
+    const files = new Map<string, Fingerprint>()
+    for (const { name } of listFiles(this.#options.path)) {
+      files.set(name, await this.#withFile(name, (file) => complete(fingerprintOf(file))))
+    }
+    this.#files = files
+  }
+
+  /** All that can be known without a fingerprint. */
+  #assertAtRows({ path, offset, end }: FileSplit<Layout>): void {
+    const file = new TextFile(path, this.#options.encoding)
+    try {
+      if (rowAfter(file, offset) !== offset || rowAfter(file, end) === undefined)
+        throw changed(path)
+    } finally {
+      file.close()
+    }
+  }
+
+  async #withFile<T>(name: string, use: (file: TextFile) => Promise<T>): Promise<T> {
+    const file = new TextFile(join(this.#options.path, name), this.#options.encoding)
+    return use(file).finally(() => file.close())
   }
 }

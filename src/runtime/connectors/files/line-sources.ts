@@ -1,10 +1,19 @@
 import type { FileSourceOptions, JsonLinesOptions } from '../../../streaming/file-connectors.js'
 import type { Source } from '../../../streaming/source.js'
-import { fileSource, type RowFormat } from './file-source.js'
-import { type Block, detached, LINE_BREAK, type TextFile, wholeLines } from './text-file.js'
+import { NumberOutOfRange, parseExactly } from './exact-json.js'
+import { FileSource } from './file-source.js'
+import type { RowFormat } from './file-splits.js'
+import {
+  type Block,
+  detached,
+  LINE_BREAK,
+  type TextFile,
+  wholeLines,
+  withoutMarks,
+} from './text-file.js'
 
 function linesOf(file: TextFile, block: Block): string[] {
-  const text = file.decode(block)
+  const text = withoutMarks(file.decode(block))
   const lines = text.split(text.includes('\r') ? LINE_BREAK : '\n')
   if (lines.at(-1) === '') lines.pop()
   return lines
@@ -19,7 +28,7 @@ const LINES: RowFormat<null> = {
 }
 
 export function textSource(options: FileSourceOptions): Source<unknown> {
-  return fileSource(options, LINES)
+  return new FileSource(options, LINES)
 }
 
 export function messageOf(error: unknown): string {
@@ -31,16 +40,16 @@ export function jsonLinesSource(options: FileSourceOptions): Source<unknown> {
   const records = (file: TextFile, block: Block): unknown[] => {
     const values: unknown[] = []
     for (const [index, line] of linesOf(file, block).entries()) {
-      // This also drops the byte order mark of a file that was appended to another.
       const json = line.trim()
       if (json === '') continue
       let valid = false
       try {
-        const value: unknown = JSON.parse(json)
+        const value: unknown = parseExactly(json)
         valid = true
         values.push(parse ? parse(value) : value)
       } catch (error) {
         const before = '\n'.repeat(index)
+        if (error instanceof NumberOutOfRange) throw file.fault(block, before, error.message)
         if (valid) throw file.fault(block, before, messageOf(error), error)
         const reason = `it is not valid JSON (${messageOf(error)}). Each line must hold one whole value`
         throw file.fault(block, before, reason)
@@ -48,5 +57,5 @@ export function jsonLinesSource(options: FileSourceOptions): Source<unknown> {
     }
     return values
   }
-  return fileSource(options, { ...LINES, records })
+  return new FileSource(options, { ...LINES, records })
 }

@@ -1,19 +1,14 @@
-import { isUtf8 } from 'node:buffer'
-import { closeSync, openSync, readSync } from 'node:fs'
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { UnrecoverableError } from '../../unrecoverable.js'
+import { START_OVER } from '../resumable.js'
 import { attempting } from './file-errors.js'
 
 export const BLOCK_BYTES = 64 * 2 ** 10
 export const MAX_ROW_BYTES = 256 * 2 ** 20
 export const LINE_BREAK = /\r\n?|\n/
 
-const BYTE_ORDER_MARKS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' }
-const NOT_TEXT = {
-  '1f8b08': 'it is compressed with gzip. Unpack it first',
-  '504b0304': 'it is a zip archive or a spreadsheet. Unpack it, or save it as text',
-  fffe0000: 'it is UTF-32. Save it as UTF-8',
-  '0000feff': 'it is UTF-32. Save it as UTF-8',
-}
+/** NUL, and what the wrong encoding makes of a byte order mark. */
+const NOT_TEXT = /[\0\ufffe]|^\xef\xbb\xbf/
 
 /** Whole rows, and where in the file they start. */
 export interface Block {
@@ -33,52 +28,63 @@ export function detached<Texts>(texts: Texts): Texts {
   return structuredClone(texts)
 }
 
+/** Drops the byte order marks of files that were appended to another. */
+export function withoutMarks(rows: string): string {
+  return rows.includes('\ufeff') ? rows.replace(/^\ufeff/gm, '') : rows
+}
+
 function countLineBreaks(text: string): number {
   return text.split(LINE_BREAK).length - 1
 }
 
-function startOf<T>(hex: string, table: Readonly<Record<string, T>>): [string, T] | undefined {
-  return Object.entries(table).find(([prefix]) => hex.startsWith(prefix))
+/** Undefined if the bytes are not text in that encoding. */
+function textOf(bytes: Buffer, encoding: string): string | undefined {
+  const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: true })
+  try {
+    // Without `stream`, some releases of Node take windows-1252 for ISO 8859-1.
+    const text = decoder.decode(bytes, { stream: true }) + decoder.decode()
+    return NOT_TEXT.test(text) ? undefined : text
+  } catch {
+    return undefined
+  }
 }
 
 /** An open file of text, which is read by byte offset in blocks of whole rows. */
 export class TextFile {
   readonly path: string
-  /** Of the text, after any byte order mark. */
-  readonly start: number
   readonly unitBytes: 1 | 2
   readonly #encoding: string
   readonly #descriptor: number
 
-  /** @param encoding What to assume of a file that does not show its own. */
-  constructor(path: string, encoding: string | undefined) {
+  constructor(path: string, encoding = 'utf-8') {
     this.path = path
+    this.unitBytes = encoding.startsWith('utf-16') ? 2 : 1
+    this.#encoding = encoding
     this.#descriptor = attempting('read', path, () => openSync(path, 'r'))
-    try {
-      const head = Buffer.alloc(4)
-      const hex = head.toString('hex', 0, readSync(this.#descriptor, head, 0, head.length, 0))
-      const refusal = startOf(hex, NOT_TEXT)?.[1]
-      if (refusal) throw new UnrecoverableError(`Cannot read ${path}: ${refusal}.`)
-      const [mark = '', marked] = startOf(hex, BYTE_ORDER_MARKS) ?? []
-      // Without a mark, UTF-16 shows itself in the zero half of a first ASCII character.
-      const zeroAt = hex.length >= 4 && !hex.startsWith('0000') ? head.indexOf(0) : -1
-      this.#encoding = marked ?? encoding ?? ['utf-16be', 'utf-16le'][zeroAt] ?? 'utf-8'
-      this.start = mark.length / 2
-      this.unitBytes = this.#encoding.startsWith('utf-16') ? 2 : 1
-    } catch (error) {
-      this.close()
-      throw error
-    }
+  }
+
+  /** Of the text, after any byte order mark. */
+  get start(): number {
+    const length = this.unitBytes === 1 ? 3 : 2
+    const marked =
+      this.stat().size >= length && textOf(this.read(0, length), this.#encoding) === '\ufeff'
+    return marked ? length : 0
   }
 
   close(): void {
     closeSync(this.#descriptor)
   }
 
+  /** The stamp changes with every write to the file. */
+  stat(): { size: number; stamp: string } {
+    const { size, ino, mtimeNs, ctimeNs } = fstatSync(this.#descriptor, { bigint: true })
+    return { size: Number(size), stamp: [size, ino, mtimeNs, ctimeNs].join() }
+  }
+
   /** The bytes from `from` up to `to`, which is the end of a row or of the file. */
   *blocks(from: number, to: number, cut: RowCutter, blockBytes = BLOCK_BYTES): Generator<Block> {
     for (let offset = from, size = blockBytes; offset < to; ) {
-      const bytes = this.#read(offset, Math.min(size, to - offset))
+      const bytes = this.read(offset, Math.min(size, to - offset))
       const last = offset + bytes.length === to
       const length = last ? bytes.length : cut(this.units(bytes)) * this.unitBytes
       if (length > 0) {
@@ -101,22 +107,18 @@ export class TextFile {
   }
 
   decode(block: Block): string {
-    if (this.#encoding === 'utf-8' && isUtf8(block.bytes)) return block.bytes.toString()
-    const decode = (fatal: boolean): string => {
-      const decoder = new TextDecoder(this.#encoding, { fatal, ignoreBOM: true })
-      // Given all at once, some releases of Node take windows-1252 for ISO 8859-1.
-      return decoder.decode(block.bytes, { stream: true }) + decoder.decode()
-    }
-    try {
-      return decode(true)
-    } catch {
-      const text = decode(false)
-      throw this.fault(
-        block,
-        text.slice(0, Math.max(0, text.indexOf('\ufffd'))),
-        `it is not ${this.#encoding.toUpperCase()} text. Save the file as UTF-8, or name its encoding, as in { encoding: 'windows-1252' }`,
-      )
-    }
+    const text = textOf(block.bytes, this.#encoding)
+    if (text !== undefined) return text
+    const units = this.units(block.bytes)
+    const faulty = [...units.matchAll(/[^\r\n]+/g)].find(({ 0: line, index }) => {
+      const [from, to] = [index * this.unitBytes, (index + line.length) * this.unitBytes]
+      return textOf(block.bytes.subarray(from, to), this.#encoding) === undefined
+    })
+    throw this.fault(
+      block,
+      units.slice(0, faulty?.index),
+      `it is not ${this.#encoding.toUpperCase()} text, or holds NUL. Name the file's encoding, as in { encoding: 'utf-16le' } or { encoding: 'windows-1252' }. A compressed file or a spreadsheet must be saved as text first`,
+    )
   }
 
   /**
@@ -136,13 +138,13 @@ export class TextFile {
     return error
   }
 
-  #read(offset: number, length: number): Buffer {
+  read(offset: number, length: number): Buffer {
     const bytes = Buffer.allocUnsafe(length)
     for (let filled = 0; filled < length; ) {
       const count = readSync(this.#descriptor, bytes, filled, length - filled, offset + filled)
       if (count === 0) {
         throw new UnrecoverableError(
-          `Cannot read ${this.path}: it has become shorter since the job began to read it.`,
+          `Cannot read ${this.path}: it has become shorter since the job began to read it. Put it back as it was. ${START_OVER}`,
         )
       }
       filled += count

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto'
+import { open } from 'node:fs/promises'
+import type { FileSinkOptions } from '../../../streaming/file-connectors.js'
+import type { SinkContext } from '../../../streaming/sink.js'
+
+export const PART_VERSION = 1
+
+/** A whole file under its hidden name. Checkpoints store it. */
+export interface PendingPart {
+  readonly version: number
+  /** Its own, as a job may be restored with another folder. */
+  readonly directory: string
+  readonly name: string
+  /** The job that wrote it. */
+  readonly job?: string
+  /** There is no file. It only tells a restore whose output the snapshot continues. */
+  readonly empty?: true
+}
+
+export interface PartName {
+  /** One sink of one job. */
+  readonly run: string
+  readonly subtask: number
+  /** The checkpoint that its records follow. */
+  readonly follows: number
+}
+
+/** Reads `part-<time>-<run>-<subtask>-<follows>-<random>.jsonl`. */
+export function parsePartName(name: string): PartName | undefined {
+  const [, run, subtask, follows] = /^part-\w+-(\w+)-(\d+)-(\d+)-\w+\.jsonl$/.exec(name) ?? []
+  return run === undefined ? undefined : { run, subtask: Number(subtask), follows: Number(follows) }
+}
+
+export const hidden = (name: string): string => `.${name}.inprogress`
+
+export function jobOf({ runId }: FileSinkOptions, { jobId }: Pick<SinkContext, 'jobId'>): string {
+  return `${runId} ${jobId}`
+}
+
+export function runOf(options: FileSinkOptions, context: SinkContext): string {
+  const identity = `${jobOf(options, context)} ${context.operatorId}`
+  return createHash('sha256').update(identity).digest('hex').slice(0, 16)
+}
+
+/** Makes new names durable. Not every system can open a folder, and those need not. */
+export async function syncFolder(directory: string): Promise<void> {
+  const folder = await open(directory, 'r').catch(() => undefined)
+  await folder?.sync().catch(() => {})
+  await folder?.close()
+}
