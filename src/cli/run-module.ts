@@ -23,8 +23,9 @@ import type { JobExecutionResult, JobSubmission } from '../streaming/job-client.
 import { namesCluster, waitOptions, withoutClientOptions } from './cluster-flags.js'
 import { CommandError, reportError } from './errors.js'
 import { prepareModule } from './job-module.js'
+import { MemoryLimit, relaunchForMemory } from './memory-limit.js'
 import { type RunFlags, runJob, submitOptions } from './run-job.js'
-import { stayInterruptible } from './stalls.js'
+import { startWatchdog } from './watchdog.js'
 
 type Outcome = Promise<JobExecutionResult | undefined>
 
@@ -146,7 +147,11 @@ async function reportAndExit(error: unknown): Promise<never> {
 export async function runModule(path: string, args: string[], flags: RunFlags): Promise<void> {
   const { parallelism } = flags
   const configuration = withoutClientOptions(flags.D)
-  if (!namesCluster(flags)) stayInterruptible()
+  const memory = new MemoryLimit()
+  if (!namesCluster(flags)) {
+    await relaunchForMemory(configuration)
+    startWatchdog(memory)
+  }
   // esbuild works in a process of its own, so meanwhile this one loads what will run the job.
   const [module] = await Promise.all([
     prepareModule(path, { args, parallelism, configuration }),
@@ -156,7 +161,10 @@ export async function runModule(path: string, args: string[], flags: RunFlags): 
   const recorder = new FirstRunRecorder(module)
   const jobs: AttendedJob[] = []
   const loading = loadModule(module, {
-    submit: recorder.submit,
+    submit(submission, deploy) {
+      memory.set(submission.streamGraph.plan.configuration ?? {})
+      return recorder.submit(submission, deploy)
+    },
     async deploy(submission, pack) {
       const job = await deploy(submission, pack, flags)
       jobs.push(job)

@@ -1,6 +1,6 @@
 import { constants } from 'node:os'
 
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const
+export const SIGNALS = ['SIGINT', 'SIGTERM'] as const
 
 /** npm and npx pass on the Ctrl-C that the terminal has already sent to their whole group. */
 const ECHO_MS = 500

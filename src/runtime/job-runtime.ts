@@ -13,8 +13,7 @@ import type {
 } from './protocol.js'
 import { StateFiles } from './state/state-files.js'
 import { findLoops } from './tasks/loops.js'
-import { shareSource } from './tasks/shared-source.js'
-import type { SharedSource } from './tasks/source-feed.js'
+import { SharedSource } from './tasks/shared-source.js'
 import type { Task } from './tasks/task.js'
 import { Turns } from './tasks/turns.js'
 
@@ -45,8 +44,8 @@ export class JobRuntime implements Runtime {
     }
     const sources = new Map<NodeLayout, SharedSource>()
     for (const node of layout.flat()) {
-      const { plan, operator } = node
-      if (operator.kind === 'source') sources.set(node, shareSource(plan.type, operator))
+      const { operator } = node
+      if (operator.kind === 'source') sources.set(node, new SharedSource(operator))
     }
     this.#job = {
       jobId: jobGraph.jobId,

@@ -15,9 +15,11 @@ import { fileSink, StreamExecutionEnvironment } from 'flinklet'
 const [format, exchange] = process.argv.slice(2)
 const env = StreamExecutionEnvironment.getExecutionEnvironment()
 env.enableCheckpointing(30).setRestartStrategy({ type: 'fixed-delay', attempts: 100, delayMs: 0 })
-writeFileSync('pid', String(process.pid))
+let announced = false
 const source = (format === 'csv' ? env.readCsvFile('input') : env.readJsonLines('input')).uid('rows')
 const slowed = source.map((row) => {
+  if (!announced) writeFileSync('pid', String(process.pid))
+  announced = true
   if (!existsSync('go')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)
   return row
 })

@@ -6,6 +6,7 @@ import { encodeValue } from '../../streaming/data/encoder.js'
 import type { JobExecutionResult, JobSubmission } from '../../streaming/job-client.js'
 import type { CollectChunk, JobProgram, NodeProgram } from '../../streaming/program.js'
 import type { EnvironmentJob, ModuleContext } from '../environments.js'
+import { watchSideEffects } from './side-effects.js'
 
 /** How many collected bytes of a module's earlier jobs can travel with a later one. */
 const MAX_REPLAYED_BYTES = 16 * 2 ** 20
@@ -59,6 +60,8 @@ function connectorOptionsOf({ nodes }: JobProgram): Map<string, object> {
 export class FirstRunRecorder {
   readonly #module: JobModule
   readonly #jobs: EarlierJob[] = []
+  /** Only up to the first job, as the files that a job opens in this process are no fault. */
+  readonly #endWatch = watchSideEffects()
   #collectedBytes = 0
 
   constructor(module: JobModule) {
@@ -70,6 +73,7 @@ export class FirstRunRecorder {
   }
 
   readonly submit: ModuleContext['submit'] = async (_submission, deploy) => {
+    this.#endWatch()
     const record: EarlierJob = { chunks: [] }
     const index = this.#jobs.push(record) - 1
     const job = await deploy(async (submission) => this.#pack(submission, index)).catch(
@@ -103,6 +107,8 @@ export class FirstRunRecorder {
   }
 
   #pack(submission: JobSubmission, index: number): BundleCode {
+    const unrepeatable = this.#endWatch()
+    if (unrepeatable) throw unrepeatable
     if (this.#collectedBytes > MAX_REPLAYED_BYTES) {
       throw new InvalidInputError(
         `This module has collected more than ${MAX_REPLAYED_BYTES / 2 ** 20} MB from its earlier jobs, which is too much to send with the next one. Pass the records on through files.`,

@@ -107,8 +107,8 @@ async function start(message: StartMessage): Promise<void> {
 
 async function plan({ module }: PlanMessage): Promise<void> {
   const { runUntilJob } = await import('./second-run.js')
-  const { streamGraph } = await awaitingJob('The module', runUntilJob(module))
-  await end(0, { type: 'planned', plan: streamGraph.plan })
+  const { submission } = await awaitingJob('The module', runUntilJob(module))
+  await end(0, { type: 'planned', plan: submission.streamGraph.plan })
 }
 
 async function receive(message: ToJobProcess): Promise<void> {

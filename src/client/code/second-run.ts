@@ -7,6 +7,7 @@ import type { EnvironmentJob } from '../environments.js'
 import { JobHandle } from '../job-handle.js'
 import { builtInOf, type EarlierJob, type FirstRun, outlineOf } from './first-run.js'
 import { loadModule } from './load-module.js'
+import { suppressSideEffects } from './side-effects.js'
 
 const never = <T>(): Promise<T> => new Promise(() => {})
 
@@ -33,20 +34,29 @@ function replay({ jobId, result, failure, chunks, collectedAll }: EarlierJob): E
   return { ...Object.fromEntries(unsupported), ...job }
 }
 
-/** Runs the module until it submits the job after `earlierJobs`. That call never returns. */
+/**
+ * Runs the module until it submits the job after `earlierJobs`. That call never returns. The module
+ * changes no file until `allowSideEffects` is called.
+ */
 export function runUntilJob(
   module: JobModule,
   earlierJobs: readonly EarlierJob[] = [],
-): Promise<JobSubmission> {
+): Promise<{ submission: JobSubmission; allowSideEffects(): void }> {
+  const { skipped, end } = suppressSideEffects()
   let count = 0
   return new Promise((resolve, reject) => {
     const submit = async (submission: JobSubmission): Promise<EnvironmentJob> => {
       const earlier = earlierJobs[count++]
-      if (!earlier) resolve(submission)
+      if (!earlier) resolve({ submission, allowSideEffects: end })
       const unanswered = earlier?.jobId === undefined && earlier?.failure === undefined
       return earlier && !unanswered ? replay(earlier) : never()
     }
-    loadModule(module, { submit, deploy: submit }).catch(reject)
+    loadModule(module, { submit, deploy: submit }).catch((error: unknown) => {
+      if (skipped.size > 0 && error instanceof Error && Reflect.get(error, 'code') === 'ENOENT') {
+        error.message += `. This run of the module changes no files, and has left out ${[...skipped].join(', ')}. Make the file before the command, and leave it there.`
+      }
+      reject(error)
+    })
   })
 }
 
@@ -72,7 +82,7 @@ function withOptions(node: NodeProgram, options: object | undefined): NodeProgra
 /** The functions of the job that was submitted, from a second run of its module. */
 export async function programOfBundle({ content }: BundleCode): Promise<JobProgram> {
   const firstRun = decodeValue(Buffer.from(content.firstRun, 'base64')) as FirstRun
-  const submission = await runUntilJob(content, firstRun.earlierJobs)
+  const { submission, allowSideEffects } = await runUntilJob(content, firstRun.earlierJobs)
   const difference = differenceBetween(firstRun.graph, outlineOf(submission))
   if (difference) {
     throw new InvalidInputError(
@@ -81,6 +91,7 @@ export async function programOfBundle({ content }: BundleCode): Promise<JobProgr
       'java.lang.IllegalStateException',
     )
   }
+  allowSideEffects()
   const nodes = Object.entries(submission.program.nodes).map(([id, node]) => [
     id,
     withOptions(node, firstRun.connectorOptions.get(id)),

@@ -71,6 +71,3 @@ export class SharedSource {
     return this.#start.made as Promise<T>
   }
 }
-
-export const shareSource = (_name: string, described: Described): SharedSource =>
-  new SharedSource(described)

@@ -195,5 +195,3 @@ function iteratorOf(
   if (Symbol.iterator in iterable) return (batches as Iterable<Batch>)[Symbol.iterator]()
   throw misuse(head, 'needs read to be a generator, or to return an iterable of batches.')
 }
-
-export type { SharedSource }
