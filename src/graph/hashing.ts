@@ -29,13 +29,18 @@ export class NodeHasher {
   /** Unless the node's id is fixed, its inputs must have theirs. */
   hash(node: StreamNode): void {
     const { uid, operatorId } = node.plan
-    const id =
-      operatorId ??
-      (uid === undefined ? generatedId(node, this.ids, this.#chaining) : operatorIdOfUid(uid))
+    const id = operatorId ?? (uid === undefined ? this.#generate(node) : operatorIdOfUid(uid))
     const owner = this.#owners.get(id)
     if (owner) throw collision(owner, node, id)
     this.#owners.set(id, node)
     this.ids.set(node, id)
+  }
+
+  #generate(node: StreamNode): OperatorId {
+    return generatedId(this.ids.size, {
+      chainedOutputs: chainedOutputsOf(node, this.#chaining),
+      inputs: node.inEdges.map(({ source }) => this.ids.get(source) ?? ''),
+    })
   }
 }
 
@@ -67,18 +72,33 @@ export function hashNodes(
   return hasher.ids
 }
 
-function generatedId(
-  node: StreamNode,
-  ids: ReadonlyMap<StreamNode, OperatorId>,
-  chaining: Chaining,
-): OperatorId {
-  const repeats = 1 + node.outEdges.filter((edge) => chaining.isChained(edge)).length
-  const position = Buffer.allocUnsafe(4 * repeats)
-  for (let index = 0; index < repeats; index++) position.writeInt32LE(ids.size, 4 * index)
-  const hash = murmur3(position)
-  for (const { source } of node.inEdges) {
-    const other = Buffer.from(ids.get(source) ?? '', 'hex')
+/** What a generated id is made of, besides the node's position. */
+export interface IdParts {
+  readonly chainedOutputs: number
+  readonly inputs: readonly OperatorId[]
+}
+
+export const chainedOutputsOf = (node: StreamNode, chaining: Chaining): number =>
+  node.outEdges.filter((edge) => chaining.isChained(edge)).length
+
+export function generatedId(position: number, { chainedOutputs, inputs }: IdParts): OperatorId {
+  const bytes = Buffer.allocUnsafe(4 * (1 + chainedOutputs))
+  for (let index = 0; index <= chainedOutputs; index++) bytes.writeInt32LE(position, 4 * index)
+  const hash = murmur3(bytes)
+  for (const input of inputs) {
+    const other = Buffer.from(input, 'hex')
     for (let index = 0; index < 16; index++) hash[index] = (at(hash, index) * 37) ^ at(other, index)
+  }
+  return hash.toString('hex')
+}
+
+/** The generated id that the node would have without inputs. 173 undoes 37, in a byte. */
+export function withoutInputs(id: OperatorId, inputs: readonly OperatorId[]): OperatorId {
+  const hash = Buffer.from(id, 'hex')
+  for (const input of inputs.toReversed()) {
+    const other = Buffer.from(input, 'hex')
+    for (let index = 0; index < 16; index++)
+      hash[index] = (at(hash, index) ^ at(other, index)) * 173
   }
   return hash.toString('hex')
 }

@@ -1,14 +1,9 @@
 import { type Configuration, layered } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import { DisjointSets } from './disjoint-sets.js'
-import {
-  type JobGraph,
-  type JobVertex,
-  operatorsOf,
-  type SavepointRestoreSettings,
-} from './job-graph.js'
+import type { JobGraph, SavepointRestoreSettings } from './job-graph.js'
 import { MAX_PARALLELISM } from './limits.js'
+import { atParallelism } from './new-parallelism.js'
 import {
   CLAIM_MODE,
   COMPILE_OPTIONS,
@@ -21,12 +16,13 @@ import {
 } from './options.js'
 import { assertRunnableSize } from './parallelism.js'
 import type { Plan } from './plan.js'
+import { withStatedIdsRenewed } from './stated-ids.js'
 import { StreamGraph, savepointOf } from './stream-graph.js'
 
 /** What a submission can change about a job that is already built. */
 export interface JobOverrides {
   readonly jobId?: JobId | undefined
-  /** Replaces the job's default parallelism, as `flink run -p` does. Chains and ids stay. */
+  /** Replaces the job's default parallelism, as `flink run -p` does. Chains may split or join. */
   readonly parallelism?: number | undefined
   /** Wins over the job's own options. */
   readonly configuration?: Configuration | undefined
@@ -38,14 +34,24 @@ export interface JobOverrides {
 /** The result's `plan` carries the changes too, so it can be submitted in the graph's place. */
 export function withOverrides(jobGraph: JobGraph, overrides: JobOverrides): JobGraph {
   const { configuration = {}, savepoint, jobId = FIXED_JOB_ID.get(configuration) } = overrides
-  const parallelism = overrides.parallelism ?? DEFAULT_PARALLELISM.get(configuration)
-  const { [DEFAULT_PARALLELISM.key]: _, ...others } = configuration
-  let result = Object.keys(others).length > 0 ? withConfiguration(jobGraph, others) : jobGraph
+  const parallelism = parallelismOf(overrides)
+  let result = withOtherOptions(jobGraph, configuration)
   if (parallelism !== -1) result = withParallelism(result, parallelism)
   if (savepoint) result = withSavepoint(result, savepoint)
   if (jobId) result = { ...result, jobId, plan: { ...result.plan, jobId } }
   assertRunnableSize(result)
   return result
+}
+
+/** -1 if the job keeps its own. */
+export function parallelismOf({ parallelism, configuration = {} }: JobOverrides): number {
+  return parallelism ?? DEFAULT_PARALLELISM.get(configuration)
+}
+
+/** All but the default parallelism. */
+export function withOtherOptions(jobGraph: JobGraph, configuration: Configuration = {}): JobGraph {
+  const { [DEFAULT_PARALLELISM.key]: _, ...others } = configuration
+  return Object.keys(others).length > 0 ? withConfiguration(jobGraph, others) : jobGraph
 }
 
 function withOptions(jobGraph: JobGraph, options: Configuration): JobGraph {
@@ -61,7 +67,7 @@ function withConfiguration(jobGraph: JobGraph, options: Configuration): JobGraph
   if (changed || RUNTIME_MODE.isSet(options)) {
     const { jobType, ...untyped } = result.plan
     const plan: Plan = RUNTIME_MODE.isSet(options) ? untyped : result.plan
-    result = { ...result, ...new StreamGraph(plan).getJobGraph(jobGraph.jobId), name: result.name }
+    result = recompiled(jobGraph, plan)
   }
   const name = JOB_NAME.get(options)
   if (name !== undefined) result = { ...result, name, plan: { ...result.plan, jobName: name } }
@@ -101,52 +107,23 @@ function withParallelism(jobGraph: JobGraph, parallelism: number): JobGraph {
       `The parallelism must be a whole number from 1 to ${MAX_PARALLELISM}, not ${parallelism}.`,
     )
   }
-  const moving = verticesAtDefault(jobGraph)
-  const nodeIds = new Set([...moving].flatMap(nodeIdsOf))
-  const { plan, ...result } = withOptions(jobGraph, {
-    [DEFAULT_PARALLELISM.key]: String(parallelism),
+  const { nodes, rewired } = atParallelism(jobGraph, parallelism)
+  const result = withOptions(jobGraph, { [DEFAULT_PARALLELISM.key]: String(parallelism) })
+  const plan = { ...result.plan, nodes }
+  const rebuilt = recompiled(jobGraph, plan)
+  if (rewired) return rebuilt
+  // The vertices keep an upload's own words and order.
+  const compiled = new Map(rebuilt.vertices.map((vertex) => [vertex.id, vertex]))
+  const vertices = jobGraph.vertices.map((vertex) => {
+    const { parallelism, maxParallelism } = compiled.get(vertex.id) ?? vertex
+    return { ...vertex, parallelism, maxParallelism }
   })
-  return {
-    ...result,
-    vertices: jobGraph.vertices.map((vertex) =>
-      moving.has(vertex) && !(jobGraph.dynamic && vertex.parallelism < 0)
-        ? { ...vertex, parallelism }
-        : vertex,
-    ),
-    plan: {
-      ...plan,
-      nodes: plan.nodes.map((node) =>
-        nodeIds.has(node.id) && !(jobGraph.dynamic && node.parallelism < 0)
-          ? { ...node, parallelism }
-          : node,
-      ),
-    },
-  }
+  return { ...result, vertices, plan }
 }
 
-function nodeIdsOf(vertex: JobVertex): number[] {
-  return operatorsOf(vertex).map((operator) => operator.nodeId)
-}
-
-/**
- * A plan does not say which parallelisms were chosen, so those equal to the default count as not
- * chosen. A non-parallel operator holds back its chain and whatever a FORWARD edge ties to it.
- */
-function verticesAtDefault({ vertices, plan, configuration }: JobGraph): Set<JobVertex> {
-  const stated = DEFAULT_PARALLELISM.get(configuration)
-  const usual =
-    stated > 0 ? stated : vertices.reduce((most, vertex) => Math.max(most, vertex.parallelism), 1)
-  const indexOf = new Map(vertices.map((vertex, index) => [vertex.id, index]))
-  const tied = new DisjointSets(vertices.length)
-  for (const [index, { inputs }] of vertices.entries()) {
-    for (const { source, shipStrategy } of inputs)
-      if (shipStrategy === 'FORWARD') tied.join(index, indexOf.get(source) ?? index)
-  }
-  const nonParallel = new Set(plan.nodes.filter((n) => n.maxParallelism === 1).map((n) => n.id))
-  const held = new Set<number>()
-  for (const [index, vertex] of vertices.entries()) {
-    const chosen = vertex.parallelism > 0 && vertex.parallelism !== usual
-    if (chosen || nodeIdsOf(vertex).some((id) => nonParallel.has(id))) held.add(tied.find(index))
-  }
-  return new Set(vertices.filter((_, index) => !held.has(tied.find(index))))
+function recompiled(jobGraph: JobGraph, changed: Plan): JobGraph {
+  const plan = withStatedIdsRenewed(jobGraph.plan, changed)
+  const flinkVersion = jobGraph.uploadedAs === 'JobGraph' ? '1.20' : undefined
+  const compiled = new StreamGraph(plan, flinkVersion).getJobGraph(jobGraph.jobId)
+  return { ...jobGraph, ...compiled, name: jobGraph.name }
 }

@@ -67,6 +67,7 @@ export const EDGE = record<PlanEdge>({
     outputTag: described('The id of a side output.', string),
     exchangeMode: choice('PIPELINED', 'BATCH'),
     ifUnchained: described('What this FORWARD edge becomes unless it is chained.', shipStrategy),
+    explicit: described('The program asks for this FORWARD or REBALANCE by name.', flag),
   },
 })
 
@@ -94,6 +95,10 @@ export const NODE = record<PlanNode>({
     yielding: described('Async I/O, a Sink V2 writer or the like.', flag),
     blockingOutput: described('Emits only at the end of its input.', flag),
     autoParallelism: described("The parallelism is merely the BATCH job's default.", flag),
+    parallelismFrom: described(
+      "What decides the parallelism, if not the job's default.",
+      choice('code', 'input', 'unknown'),
+    ),
     outputOrder: described('The target of each outgoing edge. Default: ascending.', list(NODE_ID)),
     keyed: described('Has keyed state.', flag),
     iteration: choice('head', 'tail'),

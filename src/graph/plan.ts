@@ -14,6 +14,8 @@ export interface PlanEdge {
   readonly exchangeMode?: 'PIPELINED' | 'BATCH'
   /** Dynamic jobs: what this FORWARD edge becomes unless it is chained. */
   readonly ifUnchained?: string
+  /** Flinklet's own: whether the program asks for this FORWARD or REBALANCE, at any parallelism. */
+  readonly explicit?: boolean
 }
 
 export interface PlanNode {
@@ -40,6 +42,8 @@ export interface PlanNode {
   readonly iteration?: 'head' | 'tail'
   /** Flinklet's own. Default: true for sources and keyed nodes. */
   readonly stateful?: boolean
+  /** Flinklet's own: what decides the parallelism, if not the job's default. */
+  readonly parallelismFrom?: 'code' | 'input' | 'unknown'
   /** Flinklet's own, on sources. Default: true only in BATCH. */
   readonly bounded?: boolean
   /** Flinklet's own: fixes the id as a uid would. A 1.20 upload keeps only the hash of a uid. */

@@ -31,6 +31,10 @@ export function isLegacySource(factory: JavaValue): boolean {
   return isA(factory, 'SimpleOperatorFactory') && isA(field(factory, 'operator'), 'StreamSource')
 }
 
+export function assignsTimestamps(factory: JavaValue): boolean {
+  return isA(factory, 'TimestampsAndWatermarksOperatorFactory')
+}
+
 export function emitsOnlyAtEnd(factory: JavaValue): boolean {
   const operator = field(factory, 'operator') ?? factory
   return (

@@ -45,6 +45,7 @@ export function planOfJobGraph(root: JavaObject, streams: NestedStreams): Plan {
   )
   connect(vertices, chains, streams)
   placeChains(root, chains, PIPELINE_MAX_PARALLELISM.get(options.configuration))
+  noteChosenParallelisms(chains)
   const nodes = [...chains.values()].flatMap((chain) => chain.nodes).sort((a, b) => a.id - b.id)
   allowWhatTheClientDid(options, nodes, chains)
   return {
@@ -182,6 +183,14 @@ function placeChains(root: JavaObject, chains: Chains, defaultMaxParallelism: nu
       if (place !== null) node.coLocationGroup = `place-${numberIn(coLocation, place)}`
       if (maxParallelism !== defaultMaxParallelism) node.maxParallelism = maxParallelism
     }
+  }
+}
+
+/** The upload says only whether some operator of a vertex sets its parallelism. */
+function noteChosenParallelisms(chains: Chains): void {
+  for (const [vertex, { nodes }] of chains) {
+    if (field(vertex, 'parallelismConfigured') !== true) continue
+    for (const node of nodes) node.parallelismFrom = nodes.length === 1 ? 'code' : 'unknown'
   }
 }
 

@@ -10,6 +10,7 @@ import type { JavaObject, JavaValue } from './java-value.js'
 import { hooksOfOperator } from './master-hooks.js'
 import type { NestedStreams } from './nested-streams.js'
 import {
+  assignsTimestamps,
   collectAccumulatorOf,
   emitsOnlyAtEnd,
   isBoundedSource,
@@ -120,11 +121,17 @@ function planNodeOf(node: JavaObject, context: Context): PlanNode {
     yielding: isYielding(factory) || undefined,
     blockingOutput: blocks || emitsOnlyAtEnd(factory) || undefined,
     autoParallelism: (context.dynamic && node.get('parallelismConfigured') === false) || undefined,
+    parallelismFrom: parallelismOrigin(node, factory),
     outputOrder: isAscending(outputs) ? undefined : outputs,
     bounded: (context.streaming && isSource && isBoundedSource(factory)) || undefined,
     collectAccumulator: collectAccumulatorOf(factory),
     ...keyTraits(node.get('stateKeySerializer')),
   }
+}
+
+function parallelismOrigin(node: JavaObject, factory: JavaValue): PlanNode['parallelismFrom'] {
+  if (node.get('parallelismConfigured') === true) return 'code'
+  return assignsTimestamps(factory) ? 'input' : undefined
 }
 
 function unless<T>(usual: T, value: T): T | undefined {

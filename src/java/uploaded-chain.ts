@@ -38,6 +38,9 @@ export interface UploadedChain {
 
 type StreamConfig = ReadonlyMap<JavaValue, JavaValue>
 
+/** The classes of a factory and of its operator are named this early in their bytes. */
+const CLASS_NAMES_BYTES = 800
+
 interface Link {
   readonly id: number
   readonly config: StreamConfig
@@ -92,9 +95,9 @@ function linkOf(
   const isFed = config.has('inputs') && itemsOf(streams.skim(get('inputs'))).length > 0
   const code = get('serializedUDF')
   // Reading an operator's code is dear, and only that of a source or a collect sink tells anything.
-  const collects =
-    Buffer.isBuffer(code) && code.subarray(0, 200).includes('CollectSinkOperatorFactory')
-  const factory = isFed && !collects ? null : streams.skim(code)
+  const opensWith = (className: string): boolean =>
+    Buffer.isBuffer(code) && code.subarray(0, CLASS_NAMES_BYTES).includes(className)
+  const factory = isFed && !opensWith('CollectSinkOperatorFactory') ? null : streams.skim(code)
   const node: DraftNode = {
     id,
     type: textOf(get('operatorName')) ?? textOf(vertex.get('name')) ?? '',
@@ -105,6 +108,7 @@ function linkOf(
     operatorId: Buffer.isBuffer(operatorId)
       ? operatorId.toString('hex', 0, 17)
       : idOf(vertex.get('id')),
+    parallelismFrom: opensWith('TimestampsAndWatermarksOperator') ? 'input' : undefined,
     legacySource: isLegacySource(factory) || undefined,
     bounded: isBoundedSource(factory) || undefined,
     collectAccumulator: collectAccumulatorOf(factory),

@@ -60,6 +60,8 @@ export class PlanBuilder {
     }
     if (keyed) draft.keyed = true
     if (this.#dynamic && !settings.parallelismConfigured) draft.autoParallelism = true
+    if (settings.parallelismConfigured) draft.parallelismFrom = 'code'
+    else if (operator.kind === 'watermarks') draft.parallelismFrom = 'input'
     if (operator.kind === 'source') draft.bounded = operator.source.bounded
     if (operator.kind === 'writer') draft.yielding = true
     if (operator.kind === 'committer' || operator.kind === 'collect') draft.stateful = true
@@ -91,6 +93,7 @@ export class PlanBuilder {
       operator: { kind: 'iterationTail' },
       settings: { ...settings, name: `IterationSink-${loopId}`, maxParallelism: parallelism },
     })
+    head.parallelismFrom = tail.parallelismFrom = undefined
     head.iteration = 'head'
     tail.iteration = 'tail'
     head.coLocationGroup = tail.coLocationGroup = `IterationCoLocationGroup-${loopId}`
@@ -156,7 +159,7 @@ export class PlanBuilder {
     producer: Draft,
     consumer: Draft,
     partitioning: Partitioning | undefined,
-  ): Pick<PlanEdge, 'ship_strategy' | 'ifUnchained'> {
+  ): Pick<PlanEdge, 'ship_strategy' | 'ifUnchained' | 'explicit'> {
     const equal = producer.parallelism === consumer.parallelism
     if (partitioning?.strategy === 'FORWARD' && !equal) {
       const [from, to] = [producer, consumer].map(
@@ -167,8 +170,12 @@ export class PlanBuilder {
         'java.lang.UnsupportedOperationException',
       )
     }
-    if (partitioning) return { ship_strategy: partitioning.strategy }
-    if (!equal) return { ship_strategy: 'REBALANCE' }
+    if (partitioning) {
+      const { strategy } = partitioning
+      const isAlsoImplied = strategy === 'FORWARD' || strategy === 'REBALANCE'
+      return { ship_strategy: strategy, ...(isAlsoImplied && { explicit: true }) }
+    }
+    if (!equal) return { ship_strategy: 'REBALANCE', explicit: false }
     return { ship_strategy: 'FORWARD', ...(this.#dynamic && { ifUnchained: 'RESCALE' }) }
   }
 }

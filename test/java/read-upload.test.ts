@@ -109,11 +109,13 @@ t.test("a 2.x upload gives the plan that Flink's own classes describe", async (t
     const found = readUpload(readRecording(`graphs/2.2.0/${upload}`)).getJobGraph().plan
     const comparable = (nodes: readonly any[]) =>
       nodes
-        .map(({ bounded, keySerializer, predecessors = [], uidHash, ...node }) => ({
-          ...node,
-          uidHash: uidHash?.toLowerCase(),
-          predecessors: predecessors.map(({ side, ...edge }: any) => edge),
-        }))
+        .map(
+          ({ bounded, keySerializer, parallelismFrom, predecessors = [], uidHash, ...node }) => ({
+            ...node,
+            uidHash: uidHash?.toLowerCase(),
+            predecessors: predecessors.map(({ side, ...edge }: any) => edge),
+          }),
+        )
         .sort((a, b) => a.id - b.id)
     const options = Object.entries(plan.configuration).filter(
       ([key]) => !/^execution\.state-recovery\.(path|ignore)/.test(key),
