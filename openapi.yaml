@@ -558,6 +558,9 @@ components:
                   type: string
                   minLength: 1
                   maxLength: 500
+                body:
+                  description: Fields that the JSON body must have. * is any text, and null a missing field.
+                  type: object
               additionalProperties: false
             status:
               type: integer
@@ -567,8 +570,18 @@ components:
               type: string
               minLength: 1
               maxLength: 65536
+            html:
+              description: Answers with a proxy's page, and not with Flink's JSON.
+              type: boolean
+            retryAfter:
+              description: Sent as Retry-After, in whole seconds.
+              anyOf:
+                - type: integer
+                  minimum: 0
+                  maximum: 1000000000000
+                - type: string
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -589,11 +602,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -626,6 +697,9 @@ components:
                   type: string
                   minLength: 1
                   maxLength: 500
+                body:
+                  description: Fields that the JSON body must have. * is any text, and null a missing field.
+                  type: object
               additionalProperties: false
             duration:
               description: "Default: until the rule is removed."
@@ -635,7 +709,7 @@ components:
                   maximum: 1000000000000
                 - type: string
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -656,11 +730,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -693,9 +825,12 @@ components:
                   type: string
                   minLength: 1
                   maxLength: 500
+                body:
+                  description: Fields that the JSON body must have. * is any text, and null a missing field.
+                  type: object
               additionalProperties: false
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -716,11 +851,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -753,6 +946,9 @@ components:
                   type: string
                   minLength: 1
                   maxLength: 500
+                body:
+                  description: Fields that the JSON body must have. * is any text, and null a missing field.
+                  type: object
               additionalProperties: false
             status:
               type: integer
@@ -762,8 +958,18 @@ components:
               type: string
               minLength: 1
               maxLength: 65536
+            html:
+              description: Answers with a proxy's page, and not with Flink's JSON.
+              type: boolean
+            retryAfter:
+              description: Sent as Retry-After, in whole seconds.
+              anyOf:
+                - type: integer
+                  minimum: 0
+                  maximum: 1000000000000
+                - type: string
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -784,11 +990,197 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
+                  maximum: 1000000000000
+                - type: string
+          additionalProperties: false
+        - description: Applies the request, and answers after the duration, or when the rule is removed.
+          type: object
+          required:
+            - effect
+            - request
+          properties:
+            effect:
+              type: string
+              enum:
+                - delay-reply
+            request:
+              type: object
+              required:
+                - path
+              properties:
+                method:
+                  description: "Default: any."
+                  type: string
+                  enum:
+                    - GET
+                    - POST
+                    - PUT
+                    - PATCH
+                    - DELETE
+                path:
+                  description: With or without /v1. * is any text, and :jobid or the like one segment.
+                  type: string
+                  minLength: 1
+                  maxLength: 500
+                body:
+                  description: Fields that the JSON body must have. * is any text, and null a missing field.
+                  type: object
+              additionalProperties: false
+            duration:
+              description: "Default: until the rule is removed."
+              anyOf:
+                - type: integer
+                  minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            times:
+              description: "Default: 1, or always if the rule has for."
+              anyOf:
+                - type: integer
+                  minimum: 1
+                - type: string
+                  enum:
+                    - always
+            skip:
+              description: Lets this many matches pass first.
+              type: integer
+              minimum: 0
+              maximum: 9007199254740991
+            probability:
+              type: number
+              minimum: 0
+              maximum: 1
+            seed:
+              description: "Default: from the cluster's seed."
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
+            after:
+              description: The rule sleeps this long after it is added, or after its event.
+              anyOf:
+                - type: integer
+                  minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -833,7 +1225,7 @@ components:
                   maximum: 1000000000000
                 - type: string
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -854,11 +1246,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -887,7 +1337,7 @@ components:
               minLength: 1
               maxLength: 65536
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -908,11 +1358,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -950,7 +1458,7 @@ components:
               minLength: 1
               maxLength: 65536
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -971,11 +1479,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1006,7 +1572,7 @@ components:
               minimum: 0
               maximum: 32767
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1027,11 +1593,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1060,7 +1684,7 @@ components:
               minLength: 1
               maxLength: 65536
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1081,11 +1705,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1123,7 +1805,7 @@ components:
               minLength: 1
               maxLength: 65536
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1144,11 +1826,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1179,7 +1919,7 @@ components:
               minimum: 0
               maximum: 32767
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1200,11 +1940,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1233,7 +2031,7 @@ components:
               minLength: 1
               maxLength: 65536
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1254,11 +2052,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1279,7 +2135,7 @@ components:
               minLength: 1
               maxLength: 65536
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1300,11 +2156,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1342,7 +2256,7 @@ components:
               minLength: 1
               maxLength: 65536
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1363,11 +2277,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1414,7 +2386,7 @@ components:
                   maximum: 1000000000000
                 - type: string
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1435,11 +2407,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1470,7 +2500,7 @@ components:
                   maximum: 1000000000000
                 - type: string
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1491,11 +2521,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1516,6 +2604,7 @@ components:
                 - CANCELLING
                 - RESTARTING
                 - DEPLOYING
+                - TASK_INITIALIZING
                 - SAVEPOINT
                 - CHECKPOINT
             jobId:
@@ -1543,7 +2632,7 @@ components:
                   maximum: 1000000000000
                 - type: string
             times:
-              description: "Default: 1."
+              description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
@@ -1564,11 +2653,69 @@ components:
               type: integer
               minimum: -9007199254740991
               maximum: 9007199254740991
+            when:
+              description: The rule sleeps until this happens.
+              anyOf:
+                - type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                - type: object
+                  required:
+                    - event
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - job-submitted
+                        - job-running
+                        - job-restarting
+                        - job-cancelling
+                        - job-canceled
+                        - job-finished
+                        - job-failed
+                        - checkpoint-completed
+                        - savepoint-triggered
+                        - savepoint-completed
+                        - savepoint-failed
+                        - stop-triggered
+                        - stop-completed
+                        - stop-failed
+                        - jobmanager-restarted
+                    jobId:
+                      type: string
+                      pattern: ^[0-9a-fA-F]{32}$
+                    jobName:
+                      description: "* is any text."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  additionalProperties: false
             after:
-              description: The rule sleeps this long after it is added.
+              description: The rule sleeps this long after it is added, or after its event.
               anyOf:
                 - type: integer
                   minimum: 0
+                  maximum: 1000000000000
+                - type: string
+            for:
+              description: How long the rule is then awake.
+              anyOf:
+                - type: integer
+                  minimum: 1
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
@@ -1591,6 +2738,7 @@ components:
             - delay
             - drop
             - lose-reply
+            - delay-reply
             - fail-task
             - fail-initialization
             - decline-checkpoint
@@ -1623,11 +2771,24 @@ components:
               type: string
               minLength: 1
               maxLength: 500
+            body:
+              description: Fields that the JSON body must have. * is any text, and null a missing field.
+              type: object
           additionalProperties: false
         status:
           type: integer
           minimum: 200
           maximum: 599
+        html:
+          description: Answers with a proxy's page, and not with Flink's JSON.
+          type: boolean
+        retryAfter:
+          description: Sent as Retry-After, in whole seconds.
+          anyOf:
+            - type: integer
+              minimum: 0
+              maximum: 1000000000000
+            - type: string
         jobId:
           type: string
           pattern: ^[0-9a-fA-F]{32}$
@@ -1659,6 +2820,7 @@ components:
             - CANCELLING
             - RESTARTING
             - DEPLOYING
+            - TASK_INITIALIZING
             - SAVEPOINT
             - CHECKPOINT
         duration:
@@ -1704,7 +2866,7 @@ components:
               maximum: 1000000000000
             - type: string
         times:
-          description: "Default: 1."
+          description: "Default: 1, or always if the rule has for."
           anyOf:
             - type: integer
               minimum: 1
@@ -1725,11 +2887,69 @@ components:
           type: integer
           minimum: -9007199254740991
           maximum: 9007199254740991
+        when:
+          description: The rule sleeps until this happens.
+          anyOf:
+            - type: string
+              enum:
+                - job-submitted
+                - job-running
+                - job-restarting
+                - job-cancelling
+                - job-canceled
+                - job-finished
+                - job-failed
+                - checkpoint-completed
+                - savepoint-triggered
+                - savepoint-completed
+                - savepoint-failed
+                - stop-triggered
+                - stop-completed
+                - stop-failed
+                - jobmanager-restarted
+            - type: object
+              required:
+                - event
+              properties:
+                event:
+                  type: string
+                  enum:
+                    - job-submitted
+                    - job-running
+                    - job-restarting
+                    - job-cancelling
+                    - job-canceled
+                    - job-finished
+                    - job-failed
+                    - checkpoint-completed
+                    - savepoint-triggered
+                    - savepoint-completed
+                    - savepoint-failed
+                    - stop-triggered
+                    - stop-completed
+                    - stop-failed
+                    - jobmanager-restarted
+                jobId:
+                  type: string
+                  pattern: ^[0-9a-fA-F]{32}$
+                jobName:
+                  description: "* is any text."
+                  type: string
+                  minLength: 1
+                  maxLength: 4096
+              additionalProperties: false
         after:
-          description: The rule sleeps this long after it is added.
+          description: The rule sleeps this long after it is added, or after its event.
           anyOf:
             - type: integer
               minimum: 0
+              maximum: 1000000000000
+            - type: string
+        for:
+          description: How long the rule is then awake.
+          anyOf:
+            - type: integer
+              minimum: 1
               maximum: 1000000000000
             - type: string
         fired:
@@ -2117,6 +3337,9 @@ paths:
                             ifUnchained:
                               description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
                               type: string
+                            explicit:
+                              description: The program asks for this FORWARD or REBALANCE by name.
+                              type: boolean
                       uid:
                         description: Fixes the operator id.
                         type: string
@@ -2153,6 +3376,13 @@ paths:
                       autoParallelism:
                         description: The parallelism is merely the BATCH job's default.
                         type: boolean
+                      parallelismFrom:
+                        description: What decides the parallelism, if not the job's default.
+                        type: string
+                        enum:
+                          - code
+                          - input
+                          - unknown
                       outputOrder:
                         description: "The target of each outgoing edge. Default: ascending."
                         type: array
@@ -6965,6 +8195,35 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/ErrorBody"
+  /sim/clock:
+    get:
+      operationId: readClock
+      summary: Gives the cluster's time, and how it passes.
+      tags:
+        - Simulation
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - now
+                  - kind
+                  - speed
+                properties:
+                  now:
+                    type: integer
+                    description: Milliseconds since the epoch.
+                  kind:
+                    type: string
+                    enum:
+                      - real
+                      - manual
+                  speed:
+                    type: number
+                    description: How many times faster than real time it runs; 0 if manual.
   /sim/faults:
     post:
       operationId: addFault
@@ -7406,6 +8665,9 @@ paths:
                               ifUnchained:
                                 description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
                                 type: string
+                              explicit:
+                                description: The program asks for this FORWARD or REBALANCE by name.
+                                type: boolean
                         uid:
                           description: Fixes the operator id.
                           type: string
@@ -7442,6 +8704,13 @@ paths:
                         autoParallelism:
                           description: The parallelism is merely the BATCH job's default.
                           type: boolean
+                        parallelismFrom:
+                          description: What decides the parallelism, if not the job's default.
+                          type: string
+                          enum:
+                            - code
+                            - input
+                            - unknown
                         outputOrder:
                           description: "The target of each outgoing edge. Default: ascending."
                           type: array
@@ -7622,6 +8891,9 @@ paths:
                                 ifUnchained:
                                   description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
                                   type: string
+                                explicit:
+                                  description: The program asks for this FORWARD or REBALANCE by name.
+                                  type: boolean
                           uid:
                             description: Fixes the operator id.
                             type: string
@@ -7658,6 +8930,13 @@ paths:
                           autoParallelism:
                             description: The parallelism is merely the BATCH job's default.
                             type: boolean
+                          parallelismFrom:
+                            description: What decides the parallelism, if not the job's default.
+                            type: string
+                            enum:
+                              - code
+                              - input
+                              - unknown
                           outputOrder:
                             description: "The target of each outgoing edge. Default: ascending."
                             type: array

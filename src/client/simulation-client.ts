@@ -1,5 +1,7 @@
 import type { JobId, JobVertexId } from '../core/ids.js'
 import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
+import type { ClockReading } from '../routes/sim/clock.js'
+import type { JobInsight } from '../routes/sim/jobs.js'
 import type { Fault, FaultRule, Hold } from '../simulation/fault-rule.js'
 import type { FlagKind, JournalPage, JournalQuery } from '../simulation/journal.js'
 import type { ClusterClient } from './cluster-client.js'
@@ -66,6 +68,11 @@ export class SimulationClient {
     return { id, release: () => this.removeFault(id) }
   }
 
+  /** What Flink's routes do not say of a job: its arguments, its restore, why it waits. */
+  job(jobId: JobId): Promise<JobInsight> {
+    return this.#client.request('GET', jobPath(jobId))
+  }
+
   /** Fails a task that is deployed now, by default the first. */
   async failTask(
     jobId: JobId,
@@ -88,6 +95,11 @@ export class SimulationClient {
   async advance(millis: number): Promise<number> {
     const body = { millis }
     return (await this.#client.request<{ now: number }>('POST', '/sim/clock/advance', { body })).now
+  }
+
+  /** The cluster's time, and how it passes. */
+  clock(): Promise<ClockReading> {
+    return this.#client.request('GET', '/sim/clock')
   }
 
   /** Their ids. */

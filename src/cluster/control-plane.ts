@@ -1,5 +1,6 @@
 import { type Clock, ManualClock, RealClock, type Timer } from '../core/clock.js'
 import { option, text } from '../core/configuration.js'
+import { InvalidInputError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import { Random } from '../core/random.js'
@@ -12,8 +13,9 @@ import { faultyStorage } from '../simulation/faulty-storage.js'
 import { FaultyTasks } from '../simulation/faulty-tasks.js'
 import { JobHolds } from '../simulation/job-holds.js'
 import { Journal } from '../simulation/journal.js'
-import { JOURNAL_SIZE } from '../simulation/options.js'
+import { FILES_DIR, JOURNAL_SIZE } from '../simulation/options.js'
 import { openStorage, type Storage } from '../storage/storage.js'
+import { CLOCK_SPEED } from '../taskmanager/options.js'
 import { ResourceManager } from '../taskmanager/resource-manager.js'
 import { TaskExecutors } from '../taskmanager/task-executors.js'
 import type { ClusterSettings } from './cluster-options.js'
@@ -55,10 +57,13 @@ export class ControlPlane {
     this.log = new RecentLog(settings.logger, () => this.clock.now())
     this.logger = this.log.logger
     const random = this.#beginTime()
+    const filesDir = FILES_DIR.get(settings.configuration) || undefined
     this.storage = openStorage({
       ...settings,
+      filesDir,
       random: random.fork(),
-      seeded: settings.seed !== undefined,
+      // In a shared folder, a checkpoint that is in the way may be another cluster's.
+      seeded: settings.seed !== undefined && filesDir === undefined,
       logger: this.logger,
     })
     this.uploadedJars = new UploadedJars({
@@ -116,7 +121,11 @@ export class ControlPlane {
     const { settings, logger } = this
     const onError = (err: unknown): void => logger.error({ err }, 'Unexpected error in a timer')
     const random = new Random(settings.seed)
-    this.clock = new (settings.clock === 'manual' ? ManualClock : RealClock)({ onError })
+    const speed = CLOCK_SPEED.get(settings.configuration)
+    const isManual = settings.clock === 'manual'
+    if (isManual && speed !== 1)
+      throw new InvalidInputError(`A manual clock has no speed. Leave out ${CLOCK_SPEED.key}.`)
+    this.clock = isManual ? new ManualClock({ onError }) : new RealClock({ onError, speed })
     this.random = random.fork()
     return random
   }
@@ -148,7 +157,8 @@ export class ControlPlane {
   #createDispatcher(): void {
     const { clock, logger, resourceManager, storage, taskExecutors } = this
     const { configuration, flinkVersion } = this.settings
-    const { rules } = this.faults
+    const { faults } = this
+    const { rules } = faults
     const holds = new JobHolds(rules)
     const nameOf = (jobId: string): string => this.dispatcher.requestJob(jobId).name
     this.#holds = holds
@@ -161,7 +171,8 @@ export class ControlPlane {
       resourceManager,
       checkpointStorage: faultyStorage(storage.checkpoints, rules, nameOf),
       jobStore: storage.jobs,
-      createTasks: (context) => new FaultyTasks(context, taskExecutors.create, rules),
+      createTasks: (context) => new FaultyTasks(context, taskExecutors.create, faults),
+      onSavepointEvent: (event, job) => faults.happened(event, job),
       holds,
       outputs: this.settings.dataDir === undefined ? undefined : taskExecutors.outputs,
       admit(submission) {
@@ -175,6 +186,7 @@ export class ControlPlane {
     this.dispatcher.onJobStatusChange((job) => {
       const { jobId, jobGraph, status, executed } = job
       holds.statusChanged(job)
+      faults.jobStatusChanged(job)
       this.onJobStatusChange?.()
       if (isGloballyTerminal(status)) taskExecutors.endLoad(jobId)
       else if (status === 'INITIALIZING' && jobGraph && !executed) taskExecutors.startLoad(jobGraph)
@@ -224,7 +236,7 @@ export class ControlPlane {
     const lead = (): void => {
       this.#election = undefined
       this.resourceManager.restartStartupPeriod()
-      this.dispatcher.recoverJobs()
+      this.faults.jobManagerRestarted(() => this.dispatcher.recoverJobs())
     }
     if (downtimeMs > 0) this.#election = this.clock.after(downtimeMs, lead)
     else lead()

@@ -158,14 +158,21 @@ const LONGEST_NODE_TIMEOUT_MS = 2 ** 31 - 1
 /** Timers yield to I/O after this long, so that requests are answered while many are due. */
 const TIMER_SLICE_MS = 4
 
-/** Wall time, on a single Node timeout. */
+/** Wall time, or from its start on `speed` times that, on a single Node timeout. */
 export class RealClock extends QueueClock {
   readonly kind = 'real'
+  readonly #speed: number
+  readonly #start = Date.now()
   #timeout: NodeJS.Timeout | undefined
   #armedFor = Number.POSITIVE_INFINITY
 
+  constructor({ speed = 1, ...options }: ClockOptions & { readonly speed?: number } = {}) {
+    super(options)
+    this.#speed = speed
+  }
+
   now(): number {
-    return Date.now()
+    return this.#start + Math.floor((Date.now() - this.#start) * this.#speed)
   }
 
   override close(): void {
@@ -177,7 +184,10 @@ export class RealClock extends QueueClock {
     if (due >= this.#armedFor) return
     clearTimeout(this.#timeout)
     this.#armedFor = due
-    const delayMs = Math.min(Math.max(0, due - this.now()), LONGEST_NODE_TIMEOUT_MS)
+    const delayMs = Math.min(
+      Math.ceil(Math.max(0, due - this.now()) / this.#speed),
+      LONGEST_NODE_TIMEOUT_MS,
+    )
     this.#timeout = setTimeout(() => this.#fire(), delayMs)
   }
 
@@ -185,7 +195,11 @@ export class RealClock extends QueueClock {
     const start = this.now()
     let due = this.nextDue()
     try {
-      while (due !== undefined && due <= start && this.now() - start < TIMER_SLICE_MS) {
+      while (
+        due !== undefined &&
+        due <= start &&
+        this.now() - start < TIMER_SLICE_MS * this.#speed
+      ) {
         this.runNextTimer()
         due = this.nextDue()
       }

@@ -27,7 +27,7 @@ import {
   NoTaskToFailError,
 } from './errors.js'
 import type { JobStore, StoredJob } from './job-store.js'
-import { Operations, requireRunning } from './operations.js'
+import { Operations, type OperationsOptions, requireRunning } from './operations.js'
 import { taskToFail } from './task-to-fail.js'
 
 /** Set by a client that wants its job cancelled when it dies. */
@@ -44,7 +44,9 @@ const NOT_ADAPTIVE = throwable(
 
 const STOPPED = throwable('org.apache.flink.util.FlinkException', 'The JobManager has stopped.')
 
-export interface DispatcherOptions extends JobMasterServices {
+export interface DispatcherOptions
+  extends JobMasterServices,
+    Pick<OperationsOptions, 'onSavepointEvent'> {
   readonly configuration: Configuration
   readonly jobStore: JobStore
   /** Refuses a submission with `InvalidInputError`, or returns the one to run. */

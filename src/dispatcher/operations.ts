@@ -23,6 +23,9 @@ export function requireRunning(job: JobMaster): RunningJob {
   throw new FlinkError(JOB_INITIALIZING)
 }
 
+/** A stop is any savepoint that ends its job. */
+export type SavepointEvent = `${'savepoint' | 'stop'}-${'triggered' | 'completed' | 'failed'}`
+
 export interface OperationsOptions {
   readonly clock: Clock
   readonly random: Random
@@ -32,6 +35,7 @@ export interface OperationsOptions {
   jobMaster(jobId: JobId): JobMaster
   /** A savepoint that leaves its job running is complete. */
   onSavepoint?(job: AccessExecutionGraph): void
+  onSavepointEvent?(event: SavepointEvent, job: AccessExecutionGraph): void
 }
 
 /** Savepoints, checkpoints and disposals by trigger id. A job's are keyed by job id + trigger id. */
@@ -60,9 +64,16 @@ export class Operations {
       const job = this.#options.jobMaster(jobId)
       this.latestSavepoints.set(job, operation)
       const request = { directory: targetDirectory, format, afterwards }
-      this.#snapshots(jobId).triggerSavepoint(request, (outcome) => {
+      const snapshots = this.#snapshots(jobId)
+      const kind = afterwards === 'run' ? 'savepoint' : 'stop'
+      this.#options.onSavepointEvent?.(`${kind}-triggered`, job)
+      snapshots.triggerSavepoint(request, (outcome) => {
         if ('value' in outcome && afterwards === 'run') this.#options.onSavepoint?.(job)
         done(outcome)
+        this.#options.onSavepointEvent?.(
+          `${kind}-${'value' in outcome ? 'completed' : 'failed'}`,
+          job,
+        )
       })
     })
     return triggerId

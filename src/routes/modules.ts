@@ -21,6 +21,7 @@ import { taskManagerRoutes } from './flink/taskmanagers.js'
 import { terminationRoutes } from './flink/termination.js'
 import { vertexRoutes } from './flink/vertices.js'
 import { prometheusRoute } from './metrics/prometheus.js'
+import { clockRoutes } from './sim/clock.js'
 import { controlRoutes } from './sim/control.js'
 import { faultRoutes } from './sim/faults.js'
 import { jarBindingRoutes } from './sim/jar-bindings.js'
@@ -55,6 +56,7 @@ export const ROUTE_MODULES: readonly RouteModule[] = [
   backPressureRoutes,
   // Flinklet's own
   controlRoutes,
+  clockRoutes,
   faultRoutes,
   journalRoute,
   simJobRoutes,

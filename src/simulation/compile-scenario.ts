@@ -162,6 +162,8 @@ export async function compileScenario(
   for (const [index, rule] of faults.entries()) {
     checkRoute(rule, routes, ['faults', index])
     checkTargets(rule, { jobs: targets, expected }, ['faults', index])
+    const ofEvent = { effect: 'hold', ...rule.when } as const
+    checkTargets(ofEvent, { jobs: targets, expected }, ['faults', index, 'when'])
   }
   return {
     taskManagers: Array.isArray(taskManagers) ? taskManagers : [],

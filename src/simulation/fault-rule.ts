@@ -1,8 +1,35 @@
+import type { BodyPattern } from './body-pattern.js'
+
 /** Milliseconds, or text as in Flink's options: "30 s". It passes on the cluster's clock. */
 export type Duration = number | string
 
+export const EVENTS = [
+  'job-submitted',
+  'job-running',
+  'job-restarting',
+  'job-cancelling',
+  'job-canceled',
+  'job-finished',
+  'job-failed',
+  'checkpoint-completed',
+  'savepoint-triggered',
+  'savepoint-completed',
+  'savepoint-failed',
+  'stop-triggered',
+  'stop-completed',
+  'stop-failed',
+  'jobmanager-restarted',
+] as const
+
+export type ClusterEvent = (typeof EVENTS)[number]
+
+/** Without a job of its own, it takes the rule's. */
+export interface EventMatch extends JobMatch {
+  readonly event: ClusterEvent
+}
+
 export interface RuleCount {
-  /** How often the rule fires. Default: once. */
+  /** How often the rule fires. Default: once, or always if it has `for`. */
   readonly times?: number | 'always'
   /** Lets this many matches pass first. */
   readonly skip?: number
@@ -10,8 +37,12 @@ export interface RuleCount {
   readonly probability?: number
   /** Seeds this rule's draws. Default: from the cluster's seed. */
   readonly seed?: number
-  /** The rule sleeps this long after it is added. */
+  /** The rule sleeps until this happens. */
+  readonly when?: ClusterEvent | EventMatch
+  /** The rule sleeps this long after it is added, or after its event. */
   readonly after?: Duration
+  /** How long the rule is then awake. */
+  readonly for?: Duration
 }
 
 export interface RequestMatch {
@@ -19,6 +50,17 @@ export interface RequestMatch {
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
   /** With or without `/v1`. `*` stands for any text, and `:jobid` or the like for one segment. */
   readonly path: string
+  /** Fields that the JSON body must have. `*` stands for any text, and null for a missing field. */
+  readonly body?: BodyPattern
+}
+
+/** How an error status is sent. */
+interface Answer {
+  readonly message?: string
+  /** As a proxy's page, and not as Flink's JSON. */
+  readonly html?: boolean
+  /** Sent as `Retry-After`, in whole seconds. */
+  readonly retryAfter?: Duration
 }
 
 /** Without either field, any job matches. */
@@ -50,6 +92,7 @@ export const HELD_STATES = [
   'CANCELLING',
   'RESTARTING',
   'DEPLOYING',
+  'TASK_INITIALIZING',
   'SAVEPOINT',
   'CHECKPOINT',
 ] as const
@@ -61,10 +104,11 @@ export interface Hold extends TaskMatch, RuleCount {
 }
 
 interface Effects {
-  status: { request: RequestMatch; status: number; message?: string }
+  status: Answer & { request: RequestMatch; status: number }
   delay: { request: RequestMatch; duration?: Duration }
   drop: { request: RequestMatch }
-  'lose-reply': { request: RequestMatch; status?: number; message?: string }
+  'lose-reply': Answer & { request: RequestMatch; status?: number }
+  'delay-reply': { request: RequestMatch; duration?: Duration }
   'fail-task': TaskMatch & Failure & Repeated
   'fail-initialization': JobMatch & Failure
   'decline-checkpoint': TaskMatch & Failure
@@ -95,10 +139,14 @@ export type FaultRule = {
 /** A rule that has been checked, with its times in milliseconds. */
 export interface ParsedRule extends TaskMatch, Failure, RuleCount {
   readonly effect: Effect
+  readonly when?: EventMatch
   readonly after?: number
+  readonly for?: number
   readonly every?: number
   readonly request?: RequestMatch
   readonly status?: number
+  readonly html?: boolean
+  readonly retryAfter?: number
   readonly duration?: number
   readonly state?: Hold['state']
   readonly taskManager?: string

@@ -1,9 +1,11 @@
 import type { Clock, Timer } from '../core/clock.js'
 import { InvalidInputError, type SerializedThrowable, throwable } from '../core/errors.js'
+import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import { Random } from '../core/random.js'
-import type { Effect, Fault, ParsedRule } from './fault-rule.js'
+import type { ClusterEvent, Effect, Fault, ParsedRule } from './fault-rule.js'
 import { type PathPattern, pathPattern } from './path-pattern.js'
+import { eventJobOf, matchesJob, type NamedJob } from './targets.js'
 
 /** Beyond this the oldest spent rule is forgotten, and if there is none a new rule is refused. */
 export const MAX_RULES = 10_000
@@ -27,12 +29,17 @@ export class ActiveRule {
   readonly rule: ParsedRule
   readonly path: PathPattern | undefined
   readonly held = new Set<Held>()
+  /** For the occasions that it makes itself. */
+  readonly timers = new Set<Timer>()
   fired = 0
-  /** For when it wakes, or for its next occasion. */
-  timer: Timer | undefined
+  isRemoved = false
+  /** The job whose event woke it last. */
+  eventJobId: JobId | undefined
   readonly #options: FaultRulesOptions
   readonly #random: Random
-  readonly #wakesAt: number
+  readonly #times: number | 'always'
+  /** The span in which it is awake. Undefined while it waits for its event. */
+  #awake: { readonly from: number; readonly until: number } | undefined
   #matches = 0
 
   constructor(id: number, rule: ParsedRule, options: FaultRulesOptions) {
@@ -41,29 +48,53 @@ export class ActiveRule {
     this.path = rule.request && pathPattern(rule.request.path)
     this.#options = options
     this.#random = rule.seed === undefined ? options.random.fork() : new Random(rule.seed)
-    this.#wakesAt = rule.after ? options.clock.now() + rule.after : Number.NEGATIVE_INFINITY
+    this.#times = rule.times ?? (rule.for === undefined ? 1 : 'always')
+    if (!rule.when) this.wake()
   }
 
   get isSpent(): boolean {
-    return this.fired === (this.rule.times ?? 1)
+    return this.fired === this.#times || (!this.rule.when && this.#remainingMs <= 0)
   }
 
   get isAwake(): boolean {
-    return this.#options.clock.now() >= this.#wakesAt
+    return this.#remainingMs > 0 && this.#options.clock.now() >= (this.#awake?.from ?? 0)
+  }
+
+  get #remainingMs(): number {
+    return this.#awake ? this.#awake.until - this.#options.clock.now() : 0
+  }
+
+  /** Starts `after`, and then `for`. False if those of an earlier event are still running. */
+  wake(): boolean {
+    if (this.#remainingMs > 0) return false
+    const { after, for: spanMs = Number.POSITIVE_INFINITY } = this.rule
+    const now = this.#options.clock.now()
+    this.#awake = { from: after ? now + after : 0, until: now + (after ?? 0) + spanMs }
+    return true
+  }
+
+  /** The job that it names, else the one whose event woke it, else any. */
+  aimsAt(job: NamedJob): boolean {
+    const namesJob = (this.rule.jobId ?? this.rule.jobName) !== undefined
+    return matchesJob(namesJob ? this.rule : { jobId: this.eventJobId }, job)
   }
 
   /** Counts a match, and returns whether the rule fires on it. */
   draw(): boolean {
-    const { effect, skip = 0, probability = 1 } = this.rule
+    const { effect, when, every, skip = 0, probability = 1 } = this.rule
+    // One event fails one task, and not also each attempt that replaces it.
+    if (effect === 'fail-task' && when && !every && !this.rule.for) this.#awake = undefined
     if (this.isSpent || ++this.#matches <= skip || this.#random.next() >= probability) return false
     this.fired++
     this.#options.logger.info({ fault: this.id, effect }, `Fault ${this.id} fires: ${effect}`)
     return true
   }
 
-  /** Calls `proceed` after the rule's duration, or when the rule is removed. */
+  /** Calls `proceed` after the rule's duration, else at the end of its `for`, or when it is removed. */
   hold(proceed: () => void): Held {
-    const { duration } = this.rule
+    const { duration: asked = this.rule.for && this.#remainingMs } = this.rule
+    // A reply is held only once its request has been applied, which can take a while.
+    const duration = this.isRemoved ? 0 : asked
     const forget = (): boolean => {
       timer?.cancel()
       return this.held.delete(held)
@@ -82,7 +113,7 @@ export class ActiveRule {
 
   view(): Fault {
     const { id, rule, fired } = this
-    return { id, ...rule, times: rule.times ?? 1, fired, holding: this.held.size }
+    return { id, ...rule, times: this.#times, fired, holding: this.held.size }
   }
 }
 
@@ -122,7 +153,8 @@ export class FaultRules {
   /** Removes these rules, by default all, and then releases what they hold. */
   remove(rules: readonly ActiveRule[] = [...this.#all.values()]): void {
     for (const active of rules) {
-      active.timer?.cancel()
+      for (const timer of active.timers) timer.cancel()
+      active.isRemoved = true
       this.#all.delete(active.id)
       this.#live.delete(active)
     }
@@ -136,7 +168,8 @@ export class FaultRules {
   ): ActiveRule | undefined {
     for (const active of this.#live) {
       const { rule } = active
-      if (
+      if (active.isSpent) this.#live.delete(active)
+      else if (
         effects.includes(rule.effect) &&
         active.isAwake &&
         fits(rule, active) &&
@@ -145,6 +178,13 @@ export class FaultRules {
         return active
     }
     return undefined
+  }
+
+  /** Those that this event sets off, oldest first. */
+  awaiting(event: ClusterEvent, job: NamedJob | undefined): ActiveRule[] {
+    return [...this.#live].filter(
+      ({ rule }) => rule.when?.event === event && (!job || matchesJob(eventJobOf(rule), job)),
+    )
   }
 
   /** Offers the rule a match. */

@@ -4,14 +4,21 @@ import type { DispatcherGateway } from '../dispatcher/dispatcher-gateway.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { jobSettings } from '../jobmaster/job-settings.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import { isGloballyTerminal } from '../scheduler/states.js'
+import { isGloballyTerminal, type JobStatus } from '../scheduler/states.js'
 import { HEARTBEAT_LAG } from '../taskmanager/options.js'
 import type { ResourceManager, TaskManager } from '../taskmanager/resource-manager.js'
-import type { ParsedRule } from './fault-rule.js'
+import type { ClusterEvent, Effect, ParsedRule } from './fault-rule.js'
 import { type ActiveRule, FaultRules, type FaultRulesOptions } from './fault-rules.js'
 import { taskFailure } from './faulty-tasks.js'
 import { refuse, shown } from './fields.js'
-import { checkJobs, checkPathVertex, matchesJob, matchesTask, type TargetJob } from './targets.js'
+import {
+  checkJobs,
+  checkPathVertex,
+  matchesJob,
+  matchesTask,
+  type NamedJob,
+  type TargetJob,
+} from './targets.js'
 
 export interface JobManagerRestart {
   readonly keepJobs: boolean
@@ -33,10 +40,26 @@ export function targetJob(jobGraph: JobGraph, cluster: Configuration): TargetJob
   return { jobGraph, widest: (index) => at(parallelism, index)[bound] }
 }
 
+const STATUS_EVENTS: Partial<Record<JobStatus, ClusterEvent>> = {
+  INITIALIZING: 'job-submitted',
+  RUNNING: 'job-running',
+  RESTARTING: 'job-restarting',
+  CANCELLING: 'job-cancelling',
+  CANCELED: 'job-canceled',
+  FINISHED: 'job-finished',
+  FAILED: 'job-failed',
+}
+
 /** A cluster's rules. Most wait for their occasion at a port; those that make their own run here. */
 export class Faults {
   readonly rules: FaultRules
   readonly #options: FaultsOptions
+  readonly #occasions: Partial<Record<Effect, (active: ActiveRule) => void>> = {
+    'fail-task': (active) => this.#failTasks(active),
+    'lose-taskmanager': (active) => this.#loseTaskManager(active),
+    'restart-jobmanager': (active) => this.#restart(active),
+  }
+  #recovering = false
 
   constructor(options: FaultsOptions) {
     this.#options = options
@@ -50,6 +73,9 @@ export class Faults {
     if (taskManager !== undefined && !resourceManager.findTaskManager(taskManager))
       refuse(['taskManager'], `${shown(taskManager)} does not exist. See GET /taskmanagers`)
     checkPathVertex(rule, (id) => this.#options.dispatcher().findJob(id)?.jobGraph, [])
+    const source = rule.when?.jobId && this.#options.dispatcher().findJob(rule.when.jobId)
+    if (source && isGloballyTerminal(source.status))
+      refuse(['when', 'jobId'], `${source.jobId} names a job that has ended as ${source.status}`)
     const job = jobId === undefined ? undefined : this.#options.dispatcher().findJob(jobId)
     if (!job) return
     if (!job.jobGraph || isGloballyTerminal(job.status))
@@ -61,30 +87,60 @@ export class Faults {
 
   add(rule: ParsedRule): ActiveRule {
     const active = this.rules.add(rule)
-    const { effect } = rule
-    if (effect === 'fail-task') this.#schedule(active, () => this.#failTasks(active))
-    if (effect === 'lose-taskmanager') this.#schedule(active, () => this.#loseTaskManager(active))
-    if (effect === 'restart-jobmanager') this.#schedule(active, () => this.#restart(active))
+    if (!rule.when) this.#schedule(active)
     return active
   }
 
-  #schedule(active: ActiveRule, occasion: () => void, delayMs = active.rule.after ?? 0): void {
-    const { every } = active.rule
-    active.timer = this.#options.clock.after(delayMs, () => {
-      if (active.isSpent) return
-      occasion()
-      if (every && !active.isSpent) this.#schedule(active, occasion, every)
-    })
+  /** Sets off the rules that wait for this event. What they do follows once it is over. */
+  happened(event: ClusterEvent, job?: NamedJob): void {
+    if (!this.rules.any || this.#recovering) return
+    for (const active of this.rules.awaiting(event, job)) {
+      const woke = active.wake()
+      if (!woke && (active.rule.every || active.rule.for)) continue
+      if (active.rule.every) for (const timer of active.timers) timer.cancel()
+      active.eventJobId = job?.jobId
+      this.#schedule(active)
+    }
   }
 
-  #jobsOf(rule: ParsedRule): AccessExecutionGraph[] {
+  jobStatusChanged(job: AccessExecutionGraph): void {
+    const event = STATUS_EVENTS[job.status]
+    if (event) this.happened(event, job)
+  }
+
+  /** A job that `recoverJobs` takes up has not been submitted anew. */
+  jobManagerRestarted(recoverJobs: () => void): void {
+    this.#recovering = true
+    try {
+      recoverJobs()
+    } finally {
+      this.#recovering = false
+    }
+    this.happened('jobmanager-restarted')
+  }
+
+  /** Does nothing for a rule that waits at a port. */
+  #schedule(active: ActiveRule, delayMs = active.rule.after ?? 0): void {
+    const { effect, every } = active.rule
+    const occasion = this.#occasions[effect]
+    if (!occasion) return
+    const timer = this.#options.clock.after(delayMs, () => {
+      active.timers.delete(timer)
+      if (active.isSpent || (active.rule.for && !active.isAwake)) return
+      occasion(active)
+      if (every && !active.isSpent) this.#schedule(active, every)
+    })
+    active.timers.add(timer)
+  }
+
+  #jobsOf(active: ActiveRule): AccessExecutionGraph[] {
     const jobs = this.#options.dispatcher().listJobs()
-    return jobs.filter((job) => !isGloballyTerminal(job.status) && matchesJob(rule, job))
+    return jobs.filter((job) => !isGloballyTerminal(job.status) && active.aimsAt(job))
   }
 
   /** One task of each job that fits, as long as the rule lasts. */
   #failTasks(active: ActiveRule): void {
-    for (const { jobId, jobGraph, vertices } of this.#jobsOf(active.rule)) {
+    for (const { jobId, jobGraph, vertices } of this.#jobsOf(active)) {
       const task = vertices
         .flatMap(({ subtasks }) => subtasks)
         .find(
@@ -97,19 +153,19 @@ export class Faults {
     }
   }
 
-  #victim(rule: ParsedRule): TaskManager | undefined {
-    const { taskManager, jobId, jobName } = rule
+  #victim(active: ActiveRule): TaskManager | undefined {
+    const { taskManager, jobId, jobName } = active.rule
     const alive = this.#options.resourceManager.taskManagers.filter(
       ({ id, silentSince }) => silentSince === undefined && id === (taskManager ?? id),
     )
-    const jobIds = new Set(this.#jobsOf(rule).map((job) => job.jobId))
+    const jobIds = new Set(this.#jobsOf(active).map((job) => job.jobId))
     const inUse = alive.find(({ slots }) => [...slots].some(({ owner }) => jobIds.has(owner.jobId)))
     return inUse ?? (jobId === undefined && jobName === undefined ? alive[0] : undefined)
   }
 
   #loseTaskManager(active: ActiveRule): void {
     const { clock, configuration, resourceManager } = this.#options
-    const victim = this.#victim(active.rule)
+    const victim = this.#victim(active)
     if (!victim || !this.rules.fire(active)) return
     const { id, numberOfSlots } = victim
     const { detection, replaceAfter } = active.rule

@@ -12,13 +12,15 @@ import type {
   TaskExecutorGateway,
   TaskStateSnapshot,
 } from '../taskmanager/gateway.js'
-import type { ParsedRule } from './fault-rule.js'
+import type { ClusterEvent, ParsedRule } from './fault-rule.js'
 import type { ActiveRule, FaultRules, Held } from './fault-rules.js'
-import { matchesJob, matchesTask } from './targets.js'
+import { matchesJob, matchesTask, type NamedJob } from './targets.js'
 
 export function taskFailure(rule: ActiveRule): SerializedThrowable {
   return rule.failure('java.lang.RuntimeException', 'Simulated task failure.')
 }
+
+const HOLDS_TASKS: readonly ParsedRule['state'][] = ['DEPLOYING', 'TASK_INITIALIZING']
 
 interface HeldDeployment {
   readonly rule: ParsedRule
@@ -33,9 +35,15 @@ interface FaultySnapshot {
   held?: Held
 }
 
+interface TaskFaults {
+  readonly rules: FaultRules
+  happened(event: ClusterEvent, job: NamedJob): void
+}
+
 /** Stands between a JobMaster and its tasks, of either kind, and makes them misbehave by the rules. */
 export class FaultyTasks implements TaskExecutorGateway {
   readonly commitsOnCheckpoint: boolean
+  readonly #faults: TaskFaults
   readonly #rules: FaultRules
   readonly #jobGraph: JobGraph
   readonly #jobMaster: JobMasterGateway
@@ -48,8 +56,10 @@ export class FaultyTasks implements TaskExecutorGateway {
   #hasFailed = false
   #stop: CheckpointRequest | undefined
 
-  constructor(context: TaskExecutorContext, createTasks: TaskExecutorFactory, rules: FaultRules) {
+  constructor(context: TaskExecutorContext, createTasks: TaskExecutorFactory, faults: TaskFaults) {
     const { jobGraph, jobMaster } = context
+    const { rules } = faults
+    this.#faults = faults
     this.#rules = rules
     this.#jobGraph = jobGraph
     this.#jobMaster = jobMaster
@@ -77,7 +87,8 @@ export class FaultyTasks implements TaskExecutorGateway {
   deploy(deployment: Deployment): void {
     const active = this.#rules.take(
       ['hold'],
-      (rule) => rule.state === 'DEPLOYING' && this.#first(rule, deployment.tasks) !== undefined,
+      (rule) =>
+        HOLDS_TASKS.includes(rule.state) && this.#first(rule, deployment.tasks) !== undefined,
     )
     if (!active) {
       this.#deployNow(deployment)
@@ -91,9 +102,10 @@ export class FaultyTasks implements TaskExecutorGateway {
     const entry = { rule: active.rule, tasks, held }
     this.#deployments.add(entry)
     for (const task of tasks) {
-      if (matchesTask(active.rule, this.#jobGraph, task)) continue
+      const isHeld = matchesTask(active.rule, this.#jobGraph, task)
+      if (isHeld && active.rule.state === 'DEPLOYING') continue
       this.#jobMaster.updateTaskState(task, 'INITIALIZING')
-      this.#jobMaster.updateTaskState(task, 'RUNNING')
+      if (!isHeld) this.#jobMaster.updateTaskState(task, 'RUNNING')
     }
   }
 
@@ -117,6 +129,7 @@ export class FaultyTasks implements TaskExecutorGateway {
     const rule = tasks && this.#rules.take(['fail-after-stop'], (r) => !!this.#first(r, tasks))
     const task = rule && this.#first(rule.rule, tasks)
     this.#snapshotEnded(checkpointId)
+    if (!tasks) this.#faults.happened('checkpoint-completed', this.#jobGraph)
     if (!rule || !task) {
       this.#tasks.notifyCheckpointComplete(checkpointId)
       return
@@ -158,8 +171,9 @@ export class FaultyTasks implements TaskExecutorGateway {
   #taskRuns(task: ExecutionAttempt): void {
     const offered = this.#offered
     if (this.#hasFailed) return
-    const active = this.#rules.take(['fail-task'], (rule) => {
-      if (rule.every || offered.has(rule) || !matchesTask(rule, this.#jobGraph, task)) return false
+    const active = this.#rules.take(['fail-task'], (rule, each) => {
+      if (rule.every || offered.has(rule) || !each.aimsAt(this.#jobGraph)) return false
+      if (!matchesTask(rule, this.#jobGraph, task)) return false
       offered.add(rule)
       return true
     })

@@ -1,6 +1,14 @@
 import { isObject, isWhole } from '../graph/fields.js'
 import { MAX_PARALLELISM } from '../graph/limits.js'
-import { type Effect, HELD_STATES, type ParsedRule, type RequestMatch } from './fault-rule.js'
+import { BODY_PATTERN } from './body-pattern.js'
+import {
+  type Effect,
+  EVENTS,
+  type EventMatch,
+  HELD_STATES,
+  type ParsedRule,
+  type RequestMatch,
+} from './fault-rule.js'
 import {
   choice,
   described,
@@ -25,15 +33,16 @@ interface EffectShape {
   readonly required?: readonly Key[]
 }
 
-const COUNT: readonly Key[] = ['times', 'skip', 'probability', 'seed', 'after']
+const COUNT: readonly Key[] = ['times', 'skip', 'probability', 'seed', 'when', 'after', 'for']
 const JOB: readonly Key[] = ['jobId', 'jobName']
 const TASK: readonly Key[] = [...JOB, 'vertex', 'subtask']
+const ANSWER: readonly Key[] = ['status', 'message', 'html', 'retryAfter']
 const FAILURE: readonly Key[] = ['exception', 'message']
 
 const EFFECTS: Readonly<Record<Effect, EffectShape>> = {
   status: {
     summary: 'Answers with this status, and does not apply the request.',
-    fields: ['request', 'status', 'message'],
+    fields: ['request', ...ANSWER],
     required: ['request', 'status'],
   },
   delay: {
@@ -48,7 +57,12 @@ const EFFECTS: Readonly<Record<Effect, EffectShape>> = {
   },
   'lose-reply': {
     summary: 'Applies the request, then closes the connection or answers with the status.',
-    fields: ['request', 'status', 'message'],
+    fields: ['request', ...ANSWER],
+    required: ['request'],
+  },
+  'delay-reply': {
+    summary: 'Applies the request, and answers after the duration, or when the rule is removed.',
+    fields: ['request', 'duration'],
     required: ['request'],
   },
   'fail-task': {
@@ -95,6 +109,10 @@ const EFFECT = choice(Object.keys(EFFECTS) as Effect[])
 
 const MAX_PATH_LENGTH = 500
 
+const JOB_NAME = described('* is any text.', text())
+const EVENT = choice(EVENTS)
+const EVENT_MATCH = record<EventMatch>({ event: EVENT, jobId: id, jobName: JOB_NAME }, ['event'])
+
 export const RULE_FIELDS: Fields<ParsedRule> = {
   effect: EFFECT,
   request: record<RequestMatch>(
@@ -104,12 +122,18 @@ export const RULE_FIELDS: Fields<ParsedRule> = {
         'With or without /v1. * is any text, and :jobid or the like one segment.',
         text(MAX_PATH_LENGTH),
       ),
+      body: described(
+        'Fields that the JSON body must have. * is any text, and null a missing field.',
+        BODY_PATTERN,
+      ),
     },
     ['path'],
   ),
   status: whole(200, 599),
+  html: described("Answers with a proxy's page, and not with Flink's JSON.", flag),
+  retryAfter: described('Sent as Retry-After, in whole seconds.', duration()),
   jobId: id,
-  jobName: described('* is any text.', text()),
+  jobName: JOB_NAME,
   vertex: described("A vertex's id or name, or an operator's name or uid.", text()),
   subtask: whole(0, MAX_PARALLELISM - 1),
   exception: described(
@@ -134,7 +158,7 @@ export const RULE_FIELDS: Fields<ParsedRule> = {
   every: described('The time between one occasion and the next.', duration(1)),
   times: field<number | 'always'>(
     {
-      description: 'Default: 1.',
+      description: 'Default: 1, or always if the rule has for.',
       anyOf: [
         { type: 'integer', minimum: 1 },
         { type: 'string', const: 'always' },
@@ -149,7 +173,16 @@ export const RULE_FIELDS: Fields<ParsedRule> = {
     typeof value === 'number' && value >= 0 && value <= 1 ? value : undefined,
   ),
   seed: described("Default: from the cluster's seed.", whole(Number.MIN_SAFE_INTEGER)),
-  after: described('The rule sleeps this long after it is added.', duration()),
+  when: {
+    schema: {
+      description: 'The rule sleeps until this happens.',
+      anyOf: [EVENT.schema, EVENT_MATCH.schema],
+    },
+    read: (value, path) =>
+      isObject(value) ? EVENT_MATCH.read(value, path) : { event: EVENT.read(value, path) },
+  },
+  after: described('The rule sleeps this long after it is added, or after its event.', duration()),
+  for: described('How long the rule is then awake.', duration(1)),
 }
 
 function readerOf(effect: Effect): Field<ParsedRule> {
@@ -161,19 +194,39 @@ function readerOf(effect: Effect): Field<ParsedRule> {
   return described(summary, record<ParsedRule>(members, ['effect', ...required]))
 }
 
+/** Events that only a caller brings about, and so no restart of the JobManager does. */
+const ASKED_FOR = /^(job-submitted|savepoint-|stop-)/
+
+/** For an effect that makes its own occasions. */
+function checkOccasions(rule: ParsedRule, path: FieldPath): void {
+  const { effect, when, times = 1 } = rule
+  if (rule.every !== undefined) return
+  const every = 'every, the time between the occasions'
+  if (rule.for !== undefined)
+    refuse([...path, 'for'], `needs ${every}. One outage lasts for downtime or replaceAfter`)
+  if (!when && times !== 1) refuse([...path, 'times'], `needs ${every}, or when`)
+  if (!when && rule.skip) refuse([...path, 'skip'], `needs ${every}, or when`)
+  const mayLoop = effect === 'restart-jobmanager' && when && !ASKED_FOR.test(when.event)
+  if (mayLoop && times !== 1 && !rule.after && !rule.downtime)
+    refuse([...path, 'times'], 'needs after or downtime, as each restart may set off the next')
+}
+
 /** Refuses fields that are each valid, and together make a rule that would not do what it says. */
 function checkTogether(rule: ParsedRule, path: FieldPath): void {
-  const { effect, state = '', times = 1 } = rule
-  const isEvent = effect === 'lose-taskmanager' || effect === 'restart-jobmanager'
-  if (isEvent && rule.every === undefined) {
-    if (times !== 1) refuse([...path, 'times'], 'needs every, the time between the occasions')
-    if (rule.skip) refuse([...path, 'skip'], 'needs every, the time between the occasions')
-  }
-  if (effect === 'lose-reply' && rule.message !== undefined && rule.status === undefined)
-    refuse([...path, 'message'], 'needs a status to be sent with')
+  const { effect, state = '', when, request } = rule
+  if (effect === 'lose-taskmanager' || effect === 'restart-jobmanager') checkOccasions(rule, path)
+  if (effect === 'lose-reply' && rule.status === undefined)
+    for (const key of ANSWER)
+      if (key in rule) refuse([...path, key], 'needs a status to be sent with')
+  if (when?.event === 'jobmanager-restarted')
+    for (const key of JOB)
+      if (key in when) refuse([...path, 'when', key], 'cannot be given: the event is of no job')
+  if (request?.body && request.method === 'DELETE')
+    refuse([...path, 'request', 'body'], 'cannot be given: no DELETE of Flink has one')
   if (!['INITIALIZING', 'CANCELLING', 'RESTARTING'].includes(state)) return
+  const other = state === 'INITIALIZING' ? '. TASK_INITIALIZING holds tasks' : ''
   for (const key of ['vertex', 'subtask'])
-    if (key in rule) refuse([...path, key], `cannot be given: ${state} holds a whole job`)
+    if (key in rule) refuse([...path, key], `cannot be given: ${state} holds a whole job${other}`)
 }
 
 /** Checks a rule by itself. Whether what it names can exist is checked against a cluster or a scenario. */

@@ -9,10 +9,17 @@ import type { JobMatch, ParsedRule, TaskMatch } from './fault-rule.js'
 import { type FieldPath, refuse, shown } from './fields.js'
 import { pathPattern, routesOf } from './path-pattern.js'
 
-export function matchesJob(
-  { jobId, jobName }: JobMatch,
-  job: { readonly jobId: JobId; readonly name: string },
-): boolean {
+export interface NamedJob {
+  readonly jobId: JobId
+  readonly name: string
+}
+
+/** Whose events set the rule off. */
+export function eventJobOf(rule: ParsedRule): JobMatch {
+  return (rule.when?.jobId ?? rule.when?.jobName) ? { ...rule.when } : rule
+}
+
+export function matchesJob({ jobId, jobName }: JobMatch, job: NamedJob): boolean {
   if (jobId !== undefined && jobId !== job.jobId) return false
   return jobName === undefined || matchesName(jobName, job.name)
 }

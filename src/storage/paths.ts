@@ -62,11 +62,11 @@ export function parsePath(text: string): ParsedPath {
 
 /** Decides which file of this machine a caller's path means. */
 export class Paths {
-  readonly #dataDir: string | undefined
+  readonly #filesDir: string | undefined
   #temporary: string | undefined
 
-  constructor(dataDir?: string) {
-    this.#dataDir = dataDir
+  constructor(dataDir?: string, filesDir?: string) {
+    this.#filesDir = filesDir ?? (dataDir === undefined ? undefined : join(dataDir, 'files'))
   }
 
   resolve({ path: text, trusted }: CallerPath): Place {
@@ -94,11 +94,11 @@ export class Paths {
   }
 
   #root(): string {
-    if (this.#dataDir === undefined) {
+    const root = this.#filesDir
+    if (root === undefined) {
       this.#temporary ??= realpathSync.native(mkdtempSync(join(tmpdir(), 'flinklet-files-')))
       return this.#temporary
     }
-    const root = join(this.#dataDir, 'files')
     makeFolder(root)
     return realpathSync.native(root)
   }

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs'
+import { join, resolve, sep } from 'node:path'
 import type { CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
 import { FlinkError, InvalidInputError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
@@ -24,6 +24,8 @@ const DIRECTORY_FORMAT: StoredFormat = { format: 'flinklet-data-directory', vers
 export interface StorageOptions {
   /** Without it, jobs are kept in memory and mapped paths in a temporary folder. */
   readonly dataDir?: string | undefined
+  /** Holds the mapped paths, in place of `files/` or a temporary folder. Never emptied. */
+  readonly filesDir?: string | undefined
   /** Names savepoints. */
   readonly random: Random
   /** Default: false. A seeded run replaces the checkpoints of the run before it. */
@@ -56,7 +58,7 @@ export interface Storage {
 export function openStorage(options: StorageOptions): Storage {
   const { random, seeded = false, logger } = options
   const dataDir = options.dataDir === undefined ? undefined : resolve(options.dataDir)
-  const paths = new Paths(dataDir)
+  const paths = new Paths(dataDir, options.filesDir && usableFolder(options.filesDir))
   const disk = new Disk({ waitsInPlace: options.clock === 'manual', logger })
   const own = new OwnCheckpoints(disk, dataDir)
   const checkpoints = new FileCheckpointStorage({ paths, disk, own, random, seeded, logger })
@@ -93,6 +95,17 @@ export function openStorage(options: StorageOptions): Storage {
       jars.close()
       unlock?.()
     },
+  }
+}
+
+function usableFolder(path: string): string {
+  const folder = resolve(path)
+  try {
+    makeFolder(folder)
+    accessSync(join(folder, sep), constants.R_OK | constants.X_OK)
+    return folder
+  } catch (error) {
+    throw new InvalidInputError(`Cannot use ${folder} for remote files: ${messageOf(error)}`)
   }
 }
 

@@ -1,4 +1,4 @@
-import { type ConfigOption, duration, oneOf, option } from '../core/configuration.js'
+import { type ConfigOption, decimal, duration, oneOf, option } from '../core/configuration.js'
 
 /** `simulated` submits only the topology of a job that has code. */
 export const JOB_MODE = option('sim.job.mode', oneOf('executed', 'simulated'), 'executed')
@@ -8,6 +8,9 @@ export const JOB_DURATION = option('sim.job.duration', duration, undefined)
 
 /** `flink` sets a plan's options at the levels that an upload's have. */
 export const OPTION_LEVELS = option('sim.job.option-levels', oneOf('any', 'flink'), 'any')
+
+/** How many times faster than real time the clock runs. */
+export const CLOCK_SPEED = option('sim.clock.speed', decimal(1, 10_000), 1)
 
 export const LAGS = option('sim.lags', oneOf('none', 'flink'), 'none')
 
@@ -31,4 +34,4 @@ export const RATE_WINDOW = lag('sim.metrics.rate-window', 60_000)
 
 export const LAG_OPTIONS = [JOB_DETAILS_LAG, METRICS_LAG, HEARTBEAT_LAG, RATE_WINDOW]
 
-export const SIM_OPTIONS = [JOB_MODE, JOB_DURATION, OPTION_LEVELS, LAGS, RATE_WINDOW]
+export const SIM_OPTIONS = [JOB_MODE, JOB_DURATION, OPTION_LEVELS, CLOCK_SPEED, LAGS, RATE_WINDOW]

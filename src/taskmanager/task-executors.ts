@@ -15,7 +15,7 @@ import type {
   TaskExecutorGateway,
   UserCode,
 } from './gateway.js'
-import { JOB_DURATION, JOB_MODE, RATE_WINDOW, SIM_OPTIONS } from './options.js'
+import { CLOCK_SPEED, JOB_DURATION, JOB_MODE, RATE_WINDOW, SIM_OPTIONS } from './options.js'
 import type { TaskManager } from './resource-manager.js'
 import { JobLoad } from './simulated/job-load.js'
 import { resolveLoad } from './simulated/load.js'
@@ -126,6 +126,11 @@ export class TaskExecutors {
     if (this.#options.clock.kind === 'manual') {
       throw new InvalidInputError(
         `The job '${jobGraph.name}' has code to run, which a manual clock cannot do. Use --clock real, or set sim.job.mode=simulated to submit only its topology.`,
+      )
+    }
+    if (CLOCK_SPEED.get(configuration) !== 1) {
+      throw new InvalidInputError(
+        `The job '${jobGraph.name}' has code to run, which cannot keep up with a fast clock. Leave out ${CLOCK_SPEED.key}, or set sim.job.mode=simulated to submit only its topology.`,
       )
     }
     CANCELLATION_TIMEOUT.get(configuration)

@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { parse } from 'yaml'
+import { EVENTS, HELD_STATES } from '../../src/simulation/fault-rule.js'
 import { RULE_FIELDS } from '../../src/simulation/parse-rule.js'
 import { flinklet } from '../support/cli.js'
 import { repoPath } from '../support/recordings.js'
@@ -16,7 +17,7 @@ t.test("the testing page's programs print what their comments say", async (t) =>
   // Inside the package, where its own name resolves.
   const folder = mkdtempSync(repoPath('build/docs-'))
   t.teardown(() => rmSync(folder, { recursive: true }))
-  t.equal(blocks('js').length, 2)
+  t.equal(blocks('js').length, 3)
   for (const example of blocks('js')) {
     const script = join(folder, 'example.js')
     writeFileSync(script, example)
@@ -28,8 +29,13 @@ t.test("the testing page's programs print what their comments say", async (t) =>
 t.test('its scenario and rules are accepted, and it names every effect and field', async (t) => {
   const { sim } = await simCluster(t, { scenario: parse(blocks('yaml')[0]!) })
   for (const rule of blocks('json')) await sim.addFault(JSON.parse(rule))
-  t.equal((await sim.faults()).length, 5)
-  const names = [...Object.keys(RULE_FIELDS), ...(RULE_FIELDS.effect.schema.enum as string[])]
+  t.equal((await sim.faults()).length, 7)
+  const names = [
+    ...Object.keys(RULE_FIELDS),
+    ...(RULE_FIELDS.effect.schema.enum as string[]),
+    ...EVENTS,
+    ...HELD_STATES,
+  ]
   t.strictSame(
     names.filter((name) => !new RegExp(`[\`"]${name}[\`"]`).test(page)),
     [],

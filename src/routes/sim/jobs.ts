@@ -2,7 +2,16 @@ import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
 import { Redactor } from '../../simulation/redact.js'
 import { type RouteModule, routes } from '../api.js'
 import { RestError } from '../errors.js'
-import { ErrorBody, Id, JobParams, JobStatusName, nullable, oneOf, Type } from '../schema.js'
+import {
+  ErrorBody,
+  Id,
+  JobParams,
+  JobStatusName,
+  nullable,
+  oneOf,
+  type Static,
+  Type,
+} from '../schema.js'
 import { maskedJobConfiguration } from '../views/configuration.js'
 
 const RestoredFrom = Type.Object({
@@ -35,6 +44,8 @@ const JobInsight = Type.Object({
   numRestarts: Type.Integer(),
   numRescales: Type.Integer(),
 })
+
+export type JobInsight = Static<typeof JobInsight>
 
 const insightRoute: RouteModule = (api, context) => {
   const schema = {

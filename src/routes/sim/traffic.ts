@@ -1,6 +1,6 @@
-import { STATUS_CODES } from 'node:http'
 import type { FastifyReply, FastifyRequest } from 'fastify'
-import type { Effect, ParsedRule } from '../../simulation/fault-rule.js'
+import { matchesBody } from '../../simulation/body-pattern.js'
+import type { Effect } from '../../simulation/fault-rule.js'
 import type { ActiveRule } from '../../simulation/fault-rules.js'
 import { type Exchange, keptBody, MAX_KEPT_LENGTH } from '../../simulation/journal.js'
 import { exactPath, overlap, type PathPattern } from '../../simulation/path-pattern.js'
@@ -8,17 +8,16 @@ import type { RouteModule } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { isOfFlinkUi } from '../dashboard/flink-ui.js'
 import { uploadedFiles } from '../multipart.js'
+import { faultAnswer, NO_LEADER } from './fault-answer.js'
 import { flagsOf, noteAnswer, noteEffect } from './journal-flags.js'
 
-const REQUEST_EFFECTS: readonly Effect[] = ['status', 'delay', 'drop', 'lose-reply']
+const REQUEST_EFFECTS: readonly Effect[] = ['status', 'delay', 'drop', 'lose-reply', 'delay-reply']
 const MAX_FILES_KEPT = 16
-const NO_LEADER =
-  'Service temporarily unavailable due to an ongoing leader election. Please refresh.'
 
 /** One request to Flink's API, on its way through the server. */
 interface Passage {
   readonly exchange: Exchange
-  rule: ParsedRule | undefined
+  fault: ActiveRule | undefined
   /** Its connection is gone, and what is sent from here on is no answer. */
   dropped: boolean
   interrupt: (() => void) | undefined
@@ -57,27 +56,25 @@ function begin(request: FastifyRequest, context: RouteContext): Passage | undefi
   }
   context.journal.add(exchange)
   context.journal.flag(exchange, flagsOf(request, route, context))
-  request.passage = { exchange, rule: undefined, dropped: false, interrupt: undefined }
+  request.passage = { exchange, fault: undefined, dropped: false, interrupt: undefined }
   return request.passage
 }
 
-function takeRule({ method, url }: FastifyRequest, context: RouteContext): ActiveRule | undefined {
+function takeRule(
+  { method, url, body }: FastifyRequest,
+  context: RouteContext,
+): ActiveRule | undefined {
   let path: PathPattern | undefined
   return context.faults.rules.take(REQUEST_EFFECTS, ({ request }, { path: pattern = [] }) => {
     if ((request?.method ?? method) !== method) return false
     path ??= exactPath(url.split('?', 1)[0] ?? '')
-    return overlap(pattern, path)
+    return overlap(pattern, path) && matchesBody(request?.body ?? {}, body)
   })
 }
 
 function drop(request: FastifyRequest, passage: Passage): void {
   passage.dropped = true
   request.raw.socket.destroy()
-}
-
-function errorBody({ status = 500, message }: ParsedRule): { errors: string[] } {
-  const usual = status === 500 ? 'Internal server error.' : (STATUS_CODES[status] ?? 'Error')
-  return { errors: [message ?? (status === 503 ? NO_LEADER : usual)] }
 }
 
 /** Decides what becomes of a request whose body has been read. `apply` runs its route. */
@@ -98,10 +95,10 @@ function admit(
     drop(request, passage)
     reply.send()
   }
-  passage.rule = active?.rule
+  passage.fault = active
   passage.exchange.fault = active && { id: active.id, effect: active.rule.effect }
   if (active?.rule.effect === 'status') {
-    reply.code(active.rule.status ?? 500).send(errorBody(active.rule))
+    reply.send(faultAnswer(reply, active.rule))
   } else if (active?.rule.effect === 'drop') {
     noteAnswer(request, 'dropped', context)
     abandon()
@@ -129,6 +126,24 @@ function whileInFlight(passage: Passage, context: RouteContext, interrupt: () =>
   context.inFlight.add(interrupt)
 }
 
+/** The request has taken effect. A JobManager that ends meanwhile never answers it. */
+function delayReply(
+  request: FastifyRequest,
+  fault: ActiveRule,
+  context: RouteContext,
+  send: () => void,
+): void {
+  const held = fault.hold(() => {
+    context.inFlight.delete(cutOff)
+    send()
+  })
+  const cutOff = (): void => {
+    request.raw.socket.destroy()
+    held.release()
+  }
+  context.inFlight.add(cutOff)
+}
+
 /** Journals each request to Flink's API, and lets the rules on requests at it. */
 export const watchTraffic: RouteModule = (api, context) => {
   api.decorateRequest('passage', null)
@@ -145,10 +160,11 @@ export const watchTraffic: RouteModule = (api, context) => {
     // A request that was refused before its body was read comes here first.
     const passage = request.passage ?? begin(request, context)
     if (!passage) return done()
-    const { exchange, rule, interrupt } = passage
+    const { exchange, fault, interrupt } = passage
+    const rule = fault?.rule
     if (interrupt) context.inFlight.delete(interrupt)
     if (reply.statusCode < 300) {
-      const answered = !request.raw.socket.destroyed && rule?.effect !== 'lose-reply'
+      const answered = !request.raw.socket.destroyed && !rule?.effect.endsWith('-reply')
       noteEffect(request, { exchange, payload, answered }, context)
     }
     if (passage.dropped) return done()
@@ -156,6 +172,8 @@ export const watchTraffic: RouteModule = (api, context) => {
     if (typeof payload === 'string' && payload.length <= MAX_KEPT_LENGTH)
       exchange.response = payload
     if (request.method === 'POST') noteAnswer(request, reply.statusCode, context)
+    if (fault && rule?.effect === 'delay-reply')
+      return delayReply(request, fault, context, () => done())
     if (rule?.effect !== 'lose-reply') return done()
     if (rule.status === undefined) {
       return context.whenShown(undefined, () => {
@@ -163,7 +181,6 @@ export const watchTraffic: RouteModule = (api, context) => {
         done()
       })
     }
-    reply.code(rule.status).type('application/json; charset=utf-8')
-    done(null, JSON.stringify(errorBody(rule)))
+    done(null, faultAnswer(reply, rule))
   })
 }
