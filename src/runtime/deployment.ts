@@ -12,7 +12,8 @@ import { Operator } from './operators/operator.js'
 import type { DeployCommand, TaskId } from './protocol.js'
 import { assignState, emptyState, type InitialState } from './state/restored-state.js'
 import type { Feed, FeedHost } from './tasks/feed.js'
-import { headOf, Loop, LoopFeed } from './tasks/loops.js'
+import { LoopFeed } from './tasks/loop-feed.js'
+import { headOf, Loop } from './tasks/loops.js'
 import { OperatorChain } from './tasks/operator-chain.js'
 import type { SharedSource } from './tasks/shared-source.js'
 import { SourceFeed } from './tasks/source-feed.js'
@@ -177,7 +178,7 @@ export class Deployment {
       const operator = new Operator({ info, task: task.services, initial, position })
       operator.behaviour = createBehaviour(operator, node)
       if (position === 0) task.feed.attach(operator)
-      if (node.operator.kind === 'iterationTail') this.#closeLoop(node, operator)
+      if (node.operator.kind === 'iterationTail') this.#closeLoop(node, operator, task)
       operators.set(node, operator)
     }
     for (const [{ outputs }, operator] of operators) {
@@ -190,13 +191,13 @@ export class Deployment {
     return [...operators.values()]
   }
 
-  #closeLoop(node: NodeLayout, tail: Operator): void {
+  #closeLoop(node: NodeLayout, tail: Operator, task: Task): void {
     const head = headOf(this.#job.layout, node)
     const { subtaskIndex, parallelism } = tail.info
     const { start } = pointwiseProducers(this.#parallelism(head), parallelism, subtaskIndex)
     const feed = this.#feedOf(head, start)
     invariant(feed instanceof LoopFeed, "a loop's tail is deployed without its head")
-    feed.attachTail(tail)
+    feed.attachTail(tail, task)
   }
 
   #initialState(node: NodeLayout, subtask: number): InitialState {

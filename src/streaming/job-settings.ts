@@ -5,7 +5,7 @@ import { someText, wholeNumber } from './arguments.js'
 export type RuntimeExecutionMode = 'STREAMING' | 'BATCH' | 'AUTOMATIC'
 
 export interface CheckpointingOptions {
-  /** Allows an iterative job, which may lose the records that are in its loop at a failure. */
+  /** Allows an iterative job, as Flink 1.20 asks. */
   readonly force?: boolean
   readonly directory?: string
   readonly timeoutMs?: number

@@ -185,3 +185,36 @@ t.test('a loop with forced checkpoints takes them, and a drain lets it run empty
   await job.stop({ targetDirectory: temporaryFolder(t), drain: true })
   t.strictSame(committed(), [0, 0, 0])
 })
+
+t.test('the records in a loop survive a stop and failures', async (t) => {
+  const { sink, committed } = transactionalSink<number>()
+  let steps = 0
+  const build = (env: ReturnType<typeof localEnv>, failEvery: number) => {
+    const loop = env
+      .fromSequence(1, 300)
+      .uid('in')
+      .map((id) => ({ id, left: 3 * id }))
+      .iterate()
+    const step = loop.rebalance().map((row) => {
+      if (++steps % failEvery === 0 && steps < 100_000) throw new Error('again')
+      row.left--
+      return row
+    })
+    loop.closeWith(step.filter(({ left }) => left > 0))
+    step
+      .flatMap(({ id, left }) => (left === 0 ? [id] : []))
+      .sinkTo(sink)
+      .uid('out')
+    return env
+  }
+  const job = await build(localEnv(2), Infinity).executeAsync()
+  await until(() => steps > 1000)
+  const path = await job.stop({ targetDirectory: temporaryFolder(t) })
+  t.ok(committed().length < 300, 'it was stopped midway')
+  const restored = resilientEnv(2).enableCheckpointing(10, { force: true })
+  await build(restored.setSavepointRestoreSettings({ path }), 15_000).execute()
+  t.strictSame(
+    committed().sort((a, b) => a - b),
+    range(1, 300),
+  )
+})

@@ -60,6 +60,10 @@ export class StateStore {
     }
   }
 
+  dropList(name: string): void {
+    this.#lists.delete(name)
+  }
+
   admit<T>(name: string, value: T, copy: (value: T) => T = copyState): T {
     if (isPrimitive(value)) return value
     try {

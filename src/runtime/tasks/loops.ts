@@ -1,9 +1,7 @@
 import { at } from '../../core/errors.js'
 import type { InputGate } from '../exchange/input-gate.js'
 import type { JobLayout, NodeLayout } from '../layout.js'
-import { misuse } from '../operators/context.js'
-import type { Operator } from '../operators/operator.js'
-import type { Feed, FeedHost } from './feed.js'
+import { LoopFeed } from './loop-feed.js'
 
 /** For each vertex in a loop, all the vertices of that loop and of any that overlap with it. */
 export function findLoops(layout: JobLayout): Map<number, ReadonlySet<number>> {
@@ -69,70 +67,5 @@ export class Loop {
         this.#vertices.has(producerVertex) ? empty : ended,
       )
     )
-  }
-}
-
-const FED_BACK_TOO_LATE =
-  'got a record after its loop had ended. What a window, a timer or finish emits at the end of the input cannot go round again: move that operator out of the loop.'
-
-/** The head of an iteration. Its queue has no limit: a full loop could only wait for itself. */
-export class LoopFeed implements Feed {
-  readonly closed = true
-  readonly #host: FeedHost
-  #head: Operator | undefined
-  #incoming: [unknown, number | undefined][] = []
-  /** The oldest is last. */
-  #outgoing: [unknown, number | undefined][] = []
-  #started = false
-  #ended = false
-
-  constructor(host: FeedHost) {
-    this.#host = host
-  }
-
-  get ready(): boolean {
-    if (!this.#head) return false
-    return !this.#started || this.#incoming.length + this.#outgoing.length > 0
-  }
-
-  get ended(): boolean {
-    return this.#ended || !this.#head
-  }
-
-  attach(head: Operator): void {
-    this.#head = head
-  }
-
-  attachTail(tail: Operator): void {
-    tail.behaviour = {
-      process: (record) => {
-        if (this.#ended) throw misuse(tail, FED_BACK_TOO_LATE)
-        this.#incoming.push([record, tail.timestamp])
-      },
-      flush: () => this.#host.wake(),
-    }
-  }
-
-  end(): void {
-    if (this.#ended) return
-    this.#ended = true
-    this.#host.wake()
-  }
-
-  isAligned(): boolean {
-    return true
-  }
-
-  pump(limit: number): number {
-    // As in Flink, records in the loop do not hold back event time.
-    this.#head?.watermark(Number.POSITIVE_INFINITY)
-    this.#started = true
-    if (this.#outgoing.length === 0) {
-      this.#outgoing = this.#incoming.reverse()
-      this.#incoming = []
-    }
-    const records = this.#outgoing.splice(-limit).reverse()
-    for (const [record, timestamp] of records) this.#head?.record(record, timestamp)
-    return records.length
   }
 }
