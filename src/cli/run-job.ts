@@ -22,7 +22,7 @@ import { exitCodeOf, onInterrupt } from './signals.js'
 import { oneLine, print, printError, printJson } from './terminal.js'
 
 /** Long enough for a server to restart and recover the job. */
-const OUTAGE_PATIENCE_MS = 60_000
+export const OUTAGE_PATIENCE_MS = 60_000
 const RECONNECT_DELAY_MS = 250
 
 export interface RunFlags extends ClusterFlags {

@@ -24,7 +24,7 @@ import { namesCluster, waitOptions, withoutClientOptions } from './cluster-flags
 import { CommandError, reportError } from './errors.js'
 import { prepareModule } from './job-module.js'
 import { MemoryLimit, relaunchForMemory } from './memory-limit.js'
-import { type RunFlags, runJob, submitOptions } from './run-job.js'
+import { OUTAGE_PATIENCE_MS, type RunFlags, runJob, submitOptions } from './run-job.js'
 import { startWatchdog } from './watchdog.js'
 
 type Outcome = Promise<JobExecutionResult | undefined>
@@ -104,7 +104,9 @@ async function deploy(
             () => resolve(new AttendedJob(job, attached, outcome)),
             (error: unknown) => outcome.finally(() => reject(error)).catch(() => {}),
           )
-          return new EnvironmentJob(job, attached, () => attached.follow?.(job, terminal))
+          return new EnvironmentJob(job, attached, () =>
+            attached.follow?.(job, terminal, OUTAGE_PATIENCE_MS),
+          )
         },
       },
       flags,

@@ -5,7 +5,13 @@ import type { CollectChunk } from '../streaming/program.js'
 import type { ClientConfiguration } from './client-configuration.js'
 import { ClusterClient, restClientOf } from './cluster-client.js'
 import { startEmbeddedCluster, withoutClusterOptions } from './embedded-cluster.js'
-import { type AttachedCode, attachLocalCode, attachShippedCode, type PackCode } from './job-code.js'
+import {
+  type AttachedCode,
+  attachLocalCode,
+  attachShippedCode,
+  OutputLostError,
+  type PackCode,
+} from './job-code.js'
 import { JobHandle } from './job-handle.js'
 import { waitUntilInitialized } from './job-waits.js'
 import { warningOfRestarts } from './restart-warning.js'
@@ -58,7 +64,8 @@ export class EnvironmentJob extends JobHandle implements JobClient {
     this.#follow()
     try {
       const result = await super.result(options)
-      await this.#over
+      const failure = await this.#over
+      if (failure instanceof OutputLostError) throw failure
       return result
     } catch (error) {
       if ((error as { code?: unknown } | undefined)?.code === 'JOB_FAILED') await this.#over
@@ -73,7 +80,7 @@ export class EnvironmentJob extends JobHandle implements JobClient {
   }
 
   #follow(): void {
-    this.#over ??= this.#accompany()?.catch(() => {})
+    this.#over ??= this.#accompany()?.catch((error: unknown) => error)
   }
 }
 

@@ -1,4 +1,4 @@
-import { InvalidInputError } from '../core/errors.js'
+import { FlinkError, InvalidInputError, throwable } from '../core/errors.js'
 import type { BundleCode, JobCode, SourceCode } from '../runtime/code/code-format.js'
 import type { JobSubmission } from '../streaming/job-client.js'
 import type { CollectChunk } from '../streaming/program.js'
@@ -18,10 +18,23 @@ export interface AttachedCode {
   /** Absent if only the topology is submitted. */
   readonly code?: JobCode
   collected(job: JobHandle): AsyncIterable<CollectChunk>
-  /** Shows what the job prints, to its end. A local cluster stays up until this settles. */
-  follow?(job: JobHandle, terminal?: Terminal): Promise<void>
+  /**
+   * Shows what the job prints, to its end. A local cluster stays up until this settles. It rejects
+   * with `OutputLostError` if records of `print()` may not have been shown.
+   */
+  follow?(job: JobHandle, terminal?: Terminal, patienceMs?: number): Promise<void>
   /** The job was not accepted. */
   release?(): void
+}
+
+/** Told only of a job that has finished, which would otherwise pass for a success. */
+export class OutputLostError extends FlinkError {
+  override readonly name = 'OutputLostError'
+
+  constructor(jobId: string, reason: string) {
+    const message = `Job ${jobId} has finished, but records that it printed may be missing: ${reason}. Use fileSink or executeAndCollect for records that must all arrive.`
+    super(throwable('java.io.IOException', message))
+  }
 }
 
 /** Makes a job's functions ready to travel. */
@@ -67,8 +80,14 @@ export async function attachShippedCode(
   return {
     code: await pack(submission),
     collected: (job) => collectedChunks(job, REMOTE_OUTPUT.collected(job)),
-    // Whoever waits for the job's result reports a cluster that is gone.
-    follow: (job, terminal = process) =>
-      showPrinted(REMOTE_OUTPUT.printed(job), terminal).catch(() => {}),
+    async follow(job, terminal = process, patienceMs = 0) {
+      const gap = await showPrinted(REMOTE_OUTPUT.printed(job, patienceMs), terminal).catch(
+        () => 'the server could not be asked for it',
+      )
+      const nodes = Object.values(submission.program.nodes)
+      if (gap && nodes.some(({ operator }) => operator.kind === 'print')) {
+        throw new OutputLostError(job.jobId, gap)
+      }
+    },
   }
 }

@@ -8,11 +8,14 @@ import { pause } from './waiting.js'
 const LONG_POLL_MS = 5000
 /** Between looks at a job that has no output yet. */
 const RETRY_MS = 50
+/** Well within the time after which a server takes a reader for gone. */
+const STILL_READING_MS = 10_000
 
 type Pages<T> = AsyncIterable<FeedPage<T>>
 
 export interface OutputReader {
-  printed(job: JobHandle): Pages<PrintedText>
+  /** @param patienceMs How long a server that is gone has to come back. */
+  printed(job: JobHandle, patienceMs?: number): Pages<PrintedText>
   collected(job: JobHandle): Pages<CollectChunk>
 }
 
@@ -55,7 +58,19 @@ async function* remotePages<T>(job: JobHandle, route: string, patienceMs = 0): P
 }
 
 export const REMOTE_OUTPUT: OutputReader = {
-  printed: (job) => remotePages(job, 'output'),
+  async *printed(job, patienceMs) {
+    for await (const page of remotePages<PrintedText>(job, 'output', patienceMs)) {
+      // A pager may hold the terminal for any time.
+      const path = `/sim/jobs/${job.jobId}/output?feed=${page.feed}&from=${page.next}`
+      const remind = (): unknown => job.client.request('GET', path).catch(() => {})
+      const timer = setInterval(remind, STILL_READING_MS).unref()
+      try {
+        yield page
+      } finally {
+        clearInterval(timer)
+      }
+    }
+  },
   async *collected(job) {
     type Sent = Omit<CollectChunk, 'data'> & { readonly data: string }
     const { requestTimeoutMs } = restClientOf(job.client).settings
@@ -66,16 +81,31 @@ export const REMOTE_OUTPUT: OutputReader = {
   },
 }
 
-/** Shows what the job prints until it ends, no faster than the terminal takes it. */
-export async function showPrinted(pages: Pages<PrintedText>, terminal: Terminal): Promise<void> {
-  for await (const { items, dropped } of pages) {
-    if (dropped > 0) terminal.stderr.write("(Some of the job's output was dropped here.)\n")
+/**
+ * Shows what the job prints until it ends, no faster than the terminal takes it. Resolves to why
+ * some of it may be missing, if it may.
+ */
+export async function showPrinted(
+  pages: Pages<PrintedText>,
+  terminal: Terminal,
+): Promise<string | undefined> {
+  let gap: string | undefined
+  let lastFeed = ''
+  for await (const { feed, items, dropped } of pages) {
+    const restarted = feed !== '' && lastFeed !== '' && feed !== lastFeed
+    if (restarted) gap = 'the server restarted'
+    if (dropped > 0) gap = 'the server drops what nobody reads for some time'
+    if (restarted || dropped > 0) {
+      terminal.stderr.write(`(Some of the job's output may be missing here: ${gap}.)\n`)
+    }
+    lastFeed = feed || lastFeed
     let written: Promise<unknown> | undefined
     for (const { stream, text } of items) {
       written = new Promise((resolve) => terminal[stream].write(text, resolve))
     }
     await written
   }
+  return gap
 }
 
 export async function* collectedChunks(

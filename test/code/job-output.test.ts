@@ -1,6 +1,7 @@
 import t from 'tap'
 import { FEED_LIMIT_BYTES, Feed } from '../../src/taskmanager/executed/job-outputs.js'
-import { PATIENCE, server, until } from './support.js'
+import { startFlinklet } from '../support/cli.js'
+import { folderWith, PATIENCE, server, serverProcess, until } from './support.js'
 
 const { client, env } = await server(t)
 
@@ -53,6 +54,37 @@ t.test('a job that nobody reads prints on, and its latest output is held', async
   let text = ''
   for (; !page.ended; page = await read(page.next)) text = page.items.at(-1)?.text ?? text
   t.match((page.items.at(-1)?.text ?? text).slice(-507), /^40000 x/)
+
+  const silent = (_: unknown, done?: any) => done?.()
+  const shown = t.capture(process.stderr, 'write', silent)
+  const { write } = process.stdout
+  process.stdout.write = silent
+  const error = await job.result().catch((thrown) => thrown)
+  process.stdout.write = write
+  t.match(
+    error.message,
+    /has finished, but records that it printed may be missing/,
+    'which is no success',
+  )
+  t.match(shown()[0]?.args[0], /may be missing here/)
+})
+
+t.test('run goes on printing with the next server, and tells of the gap', async (t) => {
+  const cwd = folderWith(t, {
+    'job.ts': `import { StreamExecutionEnvironment } from 'flinklet'
+const env = StreamExecutionEnvironment.getExecutionEnvironment().enableCheckpointing(50)
+env.fromGenerator((n) => n, { count: 100, recordsPerSecond: 50 }).print()
+await env.execute()`,
+  })
+  const flags = ['--data-dir', folderWith(t)]
+  const first = await serverProcess(t, flags)
+  const run = startFlinklet(['run', 'job.ts', ...first.flags], { cwd })
+  await run.printed(/^0$/m)
+  await first.kill()
+  await run.printed(/Trying again/, 'stderr')
+  await serverProcess(t, [...flags, '--port', new URL(first.url).port])
+  const stderr = /error: Job \w+ has finished, but .* missing: the server/
+  t.match(await run.ended, { code: 1, stdout: /^99$/m, stderr })
 })
 
 t.test('a simulated job has no output', async (t) => {
