@@ -6,6 +6,7 @@ import {
   throwable,
 } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
+import type { JobStatus } from '../scheduler/states.js'
 
 /** What a cluster, or the way to it, answered. `throwable` has the chain of Java's causes. */
 export abstract class ClusterClientError extends FlinkError {
@@ -146,11 +147,21 @@ export class OperationFailedError extends ClusterClientError {
   readonly code = 'OPERATION_FAILED'
   /** Set when a stop wrote its savepoint and the job failed afterwards. */
   readonly savepointPath: string | undefined
+  /** What became of the job, which a failed snapshot can restart or fail. Undefined if unknown. */
+  readonly jobStatus: JobStatus | undefined
 
-  constructor(summary: string, cause: SerializedThrowable, savepointPath?: string) {
+  constructor(
+    summary: string,
+    cause: SerializedThrowable,
+    savepointPath?: string,
+    jobStatus?: JobStatus,
+  ) {
     const kept = savepointPath ? `, but its savepoint is at ${savepointPath}` : ''
-    super(throwable('org.apache.flink.util.FlinkException', explain(summary + kept, cause), cause))
+    const job = jobStatus ? `, and the job is ${jobStatus}` : ''
+    const message = explain(summary + job + kept, cause)
+    super(throwable('org.apache.flink.util.FlinkException', message, cause))
     this.savepointPath = savepointPath
+    this.jobStatus = jobStatus
   }
 }
 

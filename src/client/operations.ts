@@ -1,8 +1,10 @@
 import { causeChain } from '../core/errors.js'
 import type { JobId, TriggerId } from '../core/ids.js'
+import type { JobStatus } from '../scheduler/states.js'
 import { OperationFailedError } from './errors.js'
 import { checkedId, freshId } from './ids.js'
 import type { RestFailure } from './job-result.js'
+import { requestStatus } from './job-waits.js'
 import { sendAndVerify } from './lost-replies.js'
 import { parseStackTrace } from './parse-throwable.js'
 import type { RestClient, RestRequest } from './rest-client.js'
@@ -39,6 +41,7 @@ export interface Operation {
   readonly name: string
   readonly request: RestRequest
   readonly statusPath: string
+  readonly jobId?: JobId
   /** If the client picks it. */
   readonly triggerId?: TriggerId
 }
@@ -69,6 +72,7 @@ export function savepointOperation(jobId: JobId, options: SavepointOptions): Ope
   }
   return {
     name: `the savepoint of job ${jobId}`,
+    jobId,
     statusPath,
     ...triggered(statusPath, body, options),
   }
@@ -77,7 +81,12 @@ export function savepointOperation(jobId: JobId, options: SavepointOptions): Ope
 export function stopOperation(jobId: JobId, options: StopOptions): Operation {
   const { targetDirectory, drain = false, format: formatType } = options
   const trigger = triggered(`/jobs/${jobId}/stop`, { targetDirectory, drain, formatType }, options)
-  return { name: `the stop of job ${jobId}`, statusPath: `/jobs/${jobId}/savepoints`, ...trigger }
+  return {
+    name: `the stop of job ${jobId}`,
+    jobId,
+    statusPath: `/jobs/${jobId}/savepoints`,
+    ...trigger,
+  }
 }
 
 export function checkpointOperation(jobId: JobId, options: CheckpointOptions): Operation {
@@ -85,6 +94,7 @@ export function checkpointOperation(jobId: JobId, options: CheckpointOptions): O
   const body = { checkpointType: options.full ? 'FULL' : 'CONFIGURED' }
   return {
     name: `the checkpoint of job ${jobId}`,
+    jobId,
     statusPath,
     ...triggered(statusPath, body, options),
   }
@@ -137,17 +147,27 @@ export function runOperation(
         return answer.status.id === 'COMPLETED' ? answer.operation : undefined
       }, signal)
       const failure = outcome['failure-cause'] ?? outcome.failureCause
-      if (failure) throw operationFailure(operation, failure)
+      if (failure)
+        throw operationFailure(operation, failure, await jobStatus(rest, operation, signal))
       return outcome
     },
   )
 }
 
-function operationFailure({ name }: Operation, failure: RestFailure): Error {
+/** No failure to learn it may hide that of the operation. */
+async function jobStatus(
+  rest: RestClient,
+  { jobId }: Operation,
+  signal: AbortSignal | undefined,
+): Promise<JobStatus | undefined> {
+  return jobId ? requestStatus(rest, jobId, signal).catch(() => undefined) : undefined
+}
+
+function operationFailure({ name }: Operation, failure: RestFailure, status?: JobStatus): Error {
   const cause = parseStackTrace(failure['stack-trace'])
   const written = /A savepoint has been created at: (.*), but the corresponding job/
   const savepointPath = causeChain(cause)
     .map(({ message }) => written.exec(message)?.[1])
     .find(Boolean)
-  return new OperationFailedError(`T${name.slice(1)} failed`, cause, savepointPath)
+  return new OperationFailedError(`T${name.slice(1)} failed`, cause, savepointPath, status)
 }

@@ -2,9 +2,9 @@ import { join } from 'node:path'
 import t, { type Test } from 'tap'
 import { ClusterClient, fileSink, RemoteStreamEnvironment } from '../../src/index.js'
 import {
+  all,
   committedLines,
   folderWith,
-  isAlive,
   PATIENCE,
   server,
   serverProcess,
@@ -16,37 +16,55 @@ const RESTARTS = { type: 'fixed-delay', attempts: 3, delayMs: 0 } as const
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index)
 const byValue = (a: number, b: number) => a - b
 
-async function collectAcrossRestart(t: Test) {
+/** A reader that has one record, and a way to kill its server and start the next. */
+async function stalledReader(t: Test, options: { count: number; otherBranch?: boolean }) {
   const flags = ['--data-dir', folderWith(t)]
-  const first = await serverProcess(t, flags)
-  const client = new ClusterClient({ url: first.url, token: TOKEN, retries: 100 })
+  let running = await serverProcess(t, flags)
+  const port = new URL(running.url).port
+  const client = new ClusterClient({ url: running.url, token: TOKEN })
   t.teardown(() => client.close())
-  const records = new RemoteStreamEnvironment(client)
-    .enableCheckpointing(1000)
-    .fromGenerator((n) => ({ n, pid: process.pid }), { count: 400, recordsPerSecond: 100 })
-    .executeAndCollect()
-  const seen: number[] = []
-  const pids = new Set<number>()
-  try {
-    for await (const { n, pid } of records) {
-      pids.add(pid)
-      if (seen.push(n) > 1) continue
-      await first.kill('SIGTERM')
-      await until(() => !isAlive(pid))
-      await serverProcess(t, [...flags, '--port', new URL(first.url).port])
-    }
-  } catch (error: any) {
-    // Another checkpoint beat the signal. Its records went unread, and the reader is told so.
-    if (/lost in a restart before they were read/.test(error.message)) return undefined
-    throw error
+  const env = new RemoteStreamEnvironment(client).enableCheckpointing(20)
+  const paced = (count: number) => env.fromGenerator((n) => n, { count, recordsPerSecond: 200 })
+  if (options.otherBranch) paced(400).addSink(() => {})
+  const records = paced(options.count).executeAndCollect()
+  const first = (await records.next()).value
+  const job = client.job((await client.list())[0]!.jobId)
+  return {
+    job,
+    readOn: async () => [first, ...(await all(records))],
+    async afterCheckpoints(count: number) {
+      const completed = async () =>
+        (await client.request<any>('GET', `/jobs/${job.jobId}/checkpoints`)).counts.completed
+      const wanted = (await completed()) + count
+      await until(async () => (await completed()) >= wanted)
+    },
+    async restart() {
+      await running.kill()
+      running = await serverProcess(t, [...flags, '--port', port])
+    },
   }
-  return { seen, processes: pids.size }
 }
 
-t.test('a reader of collected records goes on with the next server', async (t) => {
-  let outcome: object | undefined
-  for (let tries = 0; tries < 3 && !outcome; tries++) outcome = await collectAcrossRestart(t)
-  t.strictSame(outcome, { seen: upTo(400), processes: 2 })
+t.test('collected records that checkpoints cover and nobody has read survive a kill', async (t) => {
+  const { afterCheckpoints, job, readOn, restart } = await stalledReader(t, { count: 400 })
+  await afterCheckpoints(3)
+  await restart()
+  t.strictSame(await readOn(), upTo(400))
+  t.ok((await job.checkpoints()).restored)
+})
+
+t.test('so do those of a job that has ended', async (t) => {
+  const { job, readOn, restart } = await stalledReader(t, { count: 60 })
+  await job.result(PATIENCE)
+  await restart()
+  t.strictSame(await readOn(), upTo(60))
+})
+
+t.test('so do those of a branch that has ended while another goes on', async (t) => {
+  const reader = await stalledReader(t, { count: 30, otherBranch: true })
+  await reader.afterCheckpoints(15)
+  await reader.restart()
+  t.strictSame(await reader.readOn(), upTo(30))
 })
 
 t.test('a BATCH job whose process dies in its last stage writes each row once', async (t) => {

@@ -64,9 +64,12 @@ async function lastFailure(target: Target, jobId: string): Promise<string> {
   return (await until('an exception', async () => (await entries())[0])).stacktrace
 }
 
-/** The two word a failure of the file system differently, so only the outer classes count. */
+/** Java names a file that cannot be opened with a subclass, and each side has its own words. */
 const classesOf = ({ 'failure-cause': cause }: any) =>
-  cause['stack-trace'].split('\n')[0].match(/(?:\w+\.)+\w+Exception/g)
+  cause['stack-trace']
+    .split('\n')[0]
+    .replace('FileNotFoundException', 'IOException')
+    .match(/(?:\w+\.)+\w+Exception/g)
 
 const failedWrites: Scenario = async (target) => {
   const jobId = idOf(1)

@@ -3,7 +3,7 @@ import { rm, rmdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { StateFolder } from '../../checkpoint/checkpoint-storage.js'
 import type { OperatorId } from '../../core/ids.js'
-import { runLater } from '../../core/io.js'
+import { runLater, sync } from '../../core/io.js'
 import { makingFolder } from '../../core/make-folder.js'
 import type { LoadedHandle } from '../protocol.js'
 
@@ -59,6 +59,7 @@ async function writeState(folder: StateFolder, path: string, state: TaskState): 
   }
   const placed = new Map(Array.from(state, ([id, handles]) => [id, handles.map(place)]))
   await runLater(makingFolder(folder.path, folder.mode))
-  await writeFile(path, chunks, { flag: 'wx', flush: true })
+  await writeFile(path, chunks, { flag: 'wx' })
+  await runLater(sync({ files: [path] }))
   return placed
 }
