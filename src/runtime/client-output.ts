@@ -9,7 +9,6 @@ export class ClientOutput {
   readonly #emit: (event: RuntimeEvent) => void
   readonly #pauses = new Map<OutputStream, { readonly over: Promise<void>; end(): void }>()
   #confirmed = { epoch: '', sequence: -1 }
-  #onConfirmed: (() => void) | undefined
 
   constructor(emit: (event: RuntimeEvent) => void, { branches }: { readonly branches: number }) {
     this.branches = branches
@@ -24,19 +23,11 @@ export class ClientOutput {
 
   confirm({ epoch, sequence }: { readonly epoch: string; readonly sequence: number }): void {
     this.#confirmed = { epoch, sequence: Math.max(sequence, this.firstUnread(epoch) - 1) }
-    this.#onConfirmed?.()
   }
 
   /** The sequence number of the first collected chunk that the reader is not known to have. */
   firstUnread(epoch: string): number {
     return this.#confirmed.epoch === epoch ? this.#confirmed.sequence + 1 : 0
-  }
-
-  /** For the one collect sink of a job. */
-  nextConfirmation(): Promise<void> {
-    return new Promise((resolve) => {
-      this.#onConfirmed = resolve
-    })
   }
 
   setPaused(stream: OutputStream, paused: boolean): void {

@@ -88,6 +88,7 @@ export class JobRuntime implements Runtime {
         break
       case 'collectConfirmed':
         this.#job.client.confirm(command)
+        for (const task of this.#tasks()) task.wake()
         break
       case 'pauseOutput':
         this.#job.client.setPaused(command.stream, command.paused)

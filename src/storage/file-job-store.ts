@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Done, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
 import type { JobId } from '../core/ids.js'
-import { call, type Io, runNow, withFile } from '../core/io.js'
+import { call, type Io, runNow, sync, withFile } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
 import { makeFolder } from '../core/make-folder.js'
 import type { JobResourceRequirements, JobSubmission } from '../dispatcher/dispatcher-gateway.js'
@@ -14,7 +14,7 @@ import {
 } from './checkpoints-record.js'
 import type { Disk } from './disk.js'
 import type { FileCheckpointStorage } from './file-checkpoint-storage.js'
-import { IN_PROGRESS, ioError, messageOf, removeFile, replacingFile } from './files.js'
+import { foldersAbove, IN_PROGRESS, ioError, messageOf, removeFile, replacingFile } from './files.js'
 import { openRecord, type StoredFormat, sealRecord } from './stored-json.js'
 
 /** What each of a job's files holds. `sequence` orders submissions and results across restarts. */
@@ -59,6 +59,7 @@ export class FileJobStore implements JobStore {
   constructor(options: FileJobStoreOptions) {
     this.#options = options
     makeFolder(options.folder)
+    runNow(sync({ folders: foldersAbove(options.folder) }))
   }
 
   isDamaged(jobId: JobId): boolean {

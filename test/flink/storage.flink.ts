@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { type TestContext, test } from 'node:test'
 import { startCluster } from '../../src/cluster/cluster.js'
 import { unwritableTarget } from '../support/folders.js'
+import { cancel } from './rest-scenario.js'
 import { compare, type Scenario, Target } from './scenario.js'
 import {
   type Flink,
@@ -119,7 +120,11 @@ const replacement =
   (replace: (target: Target) => Promise<unknown>): Scenario =>
   async (target) => {
     const [ended, running] = [idOf(1), idOf(4)]
-    await start(target, running, { [`${PREFIX}.create-subdir`]: true })
+    await Promise.all([
+      start(target, ended, {}),
+      start(target, running, { [`${PREFIX}.create-subdir`]: true }),
+    ])
+    await cancel(target, ended)
     await noteCheckpointPath(target, "a checkpoint under the job's create-subdir", running)
     const savepoint = await operation(target, running, 'savepoints', {
       'target-directory': target.folder,
@@ -162,22 +167,31 @@ async function highAvailability(t: TestContext, flink: Flink) {
   }
 }
 
-const skip = process.platform !== 'linux' && "it counts on the length of Linux's longest path"
+const skip = process.platform !== 'linux' && "it counts on Linux's longest path and its /proc"
 
-for (const flinkVersion of flinkVersions()) {
-  test(`snapshots fail and outlast a JobManager as in Flink ${flinkVersion}`, {
-    skip,
-  }, async (t) => {
-    const flink = await installFlink(flinkVersion)
-    const jar = await flink.jar()
-    const configuration = { [`${PREFIX}.create-subdir`]: false, 'web.refresh-interval': 10 }
-    const real = await flink.startCluster({
-      configuration: { ...configuration, ...(await highAvailability(t, flink)) },
-    })
-    t.after(() => real.close())
-    const ours = await startCluster({ flinkVersion, configuration })
-    t.after(() => ours.close())
+/** A real cluster, and the way to run a scenario on it and on one of Flinklet's. */
+async function clusters(t: TestContext, flink: Flink, ofReal = {}) {
+  const jar = await flink.jar()
+  const configuration = { [`${PREFIX}.create-subdir`]: false, 'web.refresh-interval': 10 }
+  const real = await flink.startCluster({ configuration: { ...configuration, ...ofReal } })
+  t.after(() => real.close())
+  const ours = await startCluster({ flinkVersion: flink.version, configuration })
+  t.after(() => ours.close())
+  const onBoth = (t: TestContext, scenario: Scenario) =>
+    compare(t, scenario, new Target(flink, jar, real.url, false), new Target(flink, jar, ours.url, true))
+  return { real, onBoth }
+}
 
+for (const version of flinkVersions()) {
+  test(`snapshots fail as in Flink ${version}`, { skip }, async (t) => {
+    const { onBoth } = await clusters(t, await installFlink(version))
+    await t.test('failed writes', (t) => onBoth(t, failedWrites))
+    await t.test('a deleted savepoint', (t) => onBoth(t, deletedSavepoint))
+  })
+
+  test(`a replaced JobManager keeps what that of Flink ${version} does`, { skip }, async (t) => {
+    const flink = await installFlink(version)
+    const { real, onBoth } = await clusters(t, flink, await highAvailability(t, flink))
     const replace = async (target: Target) => {
       if (target.simulated)
         return target.call('POST', '/sim/faults', { effect: 'restart-jobmanager' })
@@ -189,16 +203,6 @@ for (const flinkVersion of flinkVersions()) {
       const successor = flink.java([main, '--configDir', real.folder])
       return t.after(() => successor.kill())
     }
-    for (const [name, scenario] of Object.entries({
-      'failed writes': failedWrites,
-      'a deleted savepoint': deletedSavepoint,
-      'a replaced JobManager': replacement(replace),
-    })) {
-      const targets = [
-        new Target(flink, jar, real.url, false),
-        new Target(flink, jar, ours.url, true),
-      ] as const
-      await t.test(name, (t) => compare(t, scenario, ...targets))
-    }
+    await onBoth(t, replacement(replace))
   })
 }

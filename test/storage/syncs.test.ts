@@ -103,6 +103,19 @@ for (const clock of ['real', 'manual'] as const) {
   })
 }
 
+t.test('a submission is synced, with a new data directory, before it is answered', async (t) => {
+  const { calls } = watchDisk(t)
+  const { dataDir, start } = await storedCluster(t, 'real')
+  const jobId = await start()
+  const steps = [
+    `sync ${dirname(dataDir)}`,
+    `sync ${dataDir}/jobs/.${jobId}.job.json.inprogress`,
+    `rename ${dataDir}/jobs/${jobId}.job.json`,
+    `sync ${dataDir}/jobs`,
+  ]
+  t.strictSame(missed(calls, steps), [])
+})
+
 t.test('while the disk stalls, a checkpoint is in progress and the server answers', async (t) => {
   const disk = watchDisk(t)
   const { client, counts, start, status } = await storedCluster(t, 'real')

@@ -35,5 +35,7 @@ export interface Behaviour {
   snapshot?(checkpointId: number): void
   /** With `Infinity` when the task has finished. */
   checkpointComplete?(checkpointId: number): MaybePromise<void>
+  /** After the final checkpoint: its state must stay in later ones, so the task may not finish yet. */
+  delaysFinish?(): boolean
   close?(): unknown
 }

@@ -54,7 +54,6 @@ export function collecting(operator: Operator): Behaviour {
   const covered = new Map<number, number>()
   let records: unknown[] = []
   let nextToSend = 0
-  let atEnd = false
   const forgetRead = (): void => {
     const unread = task.checkpointing ? task.client.firstUnread(state.epoch) : nextToSend
     state.held.splice(0, Math.max(0, unread - (state.held[0]?.sequence ?? unread)))
@@ -66,17 +65,6 @@ export function collecting(operator: Operator): Behaviour {
     )) {
       nextToSend = chunk.sequence + 1
       await task.client.send({ type: 'collect', chunk })
-      task.signal.throwIfAborted()
-    }
-  }
-  /**
-   * What is unread when the job ends is stored with its result. But other branches of the job may go
-   * on to checkpoints, and those keep nothing of a task that has finished.
-   */
-  const awaitReader = async (): Promise<void> => {
-    if (!atEnd || !task.checkpointing || task.client.branches === 1) return
-    for (forgetRead(); state.held.length > 0; forgetRead()) {
-      await task.client.nextConfirmation()
       task.signal.throwIfAborted()
     }
   }
@@ -92,20 +80,22 @@ export function collecting(operator: Operator): Behaviour {
       records = []
       return task.checkpointing ? undefined : sendBefore(state.sequence)
     },
-    finish() {
-      atEnd = true
+    // What is unread when the job ends is stored with its result. But other branches of the job may
+    // go on to checkpoints, and those keep nothing of a task that has finished.
+    delaysFinish() {
+      forgetRead()
+      return task.client.branches > 1 && state.held.length > 0
     },
     snapshot(checkpointId) {
       forgetRead()
       covered.set(checkpointId, state.sequence)
     },
-    async checkpointComplete(completed) {
+    checkpointComplete(completed) {
       const sequence = completed === Infinity ? state.sequence : (covered.get(completed) ?? 0)
       for (const checkpointId of covered.keys()) {
         if (checkpointId <= completed) covered.delete(checkpointId)
       }
-      await sendBefore(sequence)
-      if (completed === Infinity) await awaitReader()
+      return sendBefore(sequence)
     },
   }
 }

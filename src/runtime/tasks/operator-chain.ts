@@ -126,6 +126,10 @@ export class OperatorChain {
     }
   }
 
+  get delaysFinish(): boolean {
+    return this.#options.operators.some(({ behaviour }) => behaviour.delaysFinish?.())
+  }
+
   signal(signal: Signal): void {
     for (const writer of this.#options.writers) writer.signal(signal)
   }

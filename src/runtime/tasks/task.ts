@@ -182,7 +182,7 @@ export class Task implements FeedHost {
   }
 
   async #process(chain: OperatorChain): Promise<void> {
-    while (!this.#mayFinish()) {
+    while (!this.#mayFinish(chain)) {
       this.settled = true
       if (!this.#nextStep(chain)) await this.#sleep(chain)
       await chain.nextTurn()
@@ -191,10 +191,11 @@ export class Task implements FeedHost {
     }
   }
 
-  #mayFinish(): boolean {
+  #mayFinish(chain: OperatorChain): boolean {
     if (this.#stoppedAt !== undefined) return this.#lastCompleted >= this.#stoppedAt
     if (!this.#endOfData || !this.feed.closed || this.#requests.length > 0) return false
-    return !this.#job.checkpointing || this.#lastCompleted >= this.#finalCheckpoint
+    if (!this.#job.checkpointing) return true
+    return this.#lastCompleted >= this.#finalCheckpoint && !chain.delaysFinish
   }
 
   /** What is most urgent, if there is anything to do. */
