@@ -14,7 +14,14 @@ import {
 } from './checkpoints-record.js'
 import type { Disk } from './disk.js'
 import type { FileCheckpointStorage } from './file-checkpoint-storage.js'
-import { foldersAbove, IN_PROGRESS, ioError, messageOf, removeFile, replacingFile } from './files.js'
+import {
+  foldersAbove,
+  IN_PROGRESS,
+  ioError,
+  messageOf,
+  removeFile,
+  replacingFile,
+} from './files.js'
 import { openRecord, type StoredFormat, sealRecord } from './stored-json.js'
 
 /** What each of a job's files holds. `sequence` orders submissions and results across restarts. */

@@ -7,20 +7,25 @@ import { unwritableTarget } from '../support/folders.js'
 import { committedLines, folderWith, PATIENCE, server, serverProcess, until } from './support.js'
 
 const KEYS = 200
+const EACH_ONCE = [...Array(KEYS).fill('1'), ...Array(KEYS).fill('2')]
 
 /** Each key holds 10 KB and comes twice. The job writes how often it has seen the key. */
 function hoard(client: ClusterClient, folder: string, configuration = {}) {
   const env = new RemoteStreamEnvironment(client, configuration).enableCheckpointing(50)
   env
-    .fromGenerator((n) => ({ key: n % 200, seen: 1, text: String(n).padEnd(10_000) }), {
-      count: 2 * KEYS,
-      recordsPerSecond: 200,
-    })
+    .fromGenerator((n) => n, { recordsPerSecond: 400 })
+    .filter((n) => n < 400)
+    .map((n) => ({ key: n % 200, seen: 1, text: String(n).padEnd(10_000) }))
     .keyBy((row) => row.key)
     .sum('seen')
     .map((row) => row.seen)
     .sinkTo(fileSink(folder))
   return env.executeAsync()
+}
+
+async function allLines(folder: string) {
+  await until(() => committedLines(folder).length >= 2 * KEYS)
+  return committedLines(folder)
 }
 
 const stateSize = async (client: ClusterClient, jobId: string) =>
@@ -39,8 +44,10 @@ t.test(
     t.match(tree(join(dataDir, 'state', jobId)).join(), /chk-\d+\/state-[1-9]/)
 
     const { client } = await serverProcess(t, ['--data-dir', dataDir])
-    await client.job(jobId).result(PATIENCE)
-    t.strictSame(committedLines(out), [...Array(KEYS).fill('1'), ...Array(KEYS).fill('2')])
+    t.strictSame(await allLines(out), EACH_ONCE)
+    await client.waitForTasks(jobId, PATIENCE)
+    t.ok((await client.checkpoints(jobId)).restored)
+    await client.cancel(jobId)
     await until(() => readdirSync(join(dataDir, 'state')).length === 0)
   },
 )
@@ -58,8 +65,8 @@ t.test(
       message: /ENAMETOOLONG/,
       jobStatus: /RESTARTING|RUNNING/,
     })
-    await job.result(PATIENCE)
+    await client.waitForTasks(job.jobId, PATIENCE)
     t.match((await job.exceptions())[0]?.stackTrace, 'Asynchronous task checkpoint failed')
-    t.strictSame(committedLines(out), [...Array(KEYS).fill('1'), ...Array(KEYS).fill('2')])
+    t.strictSame(await allLines(out), EACH_ONCE)
   },
 )

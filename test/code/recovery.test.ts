@@ -2,7 +2,6 @@ import { join } from 'node:path'
 import t, { type Test } from 'tap'
 import { ClusterClient, fileSink, RemoteStreamEnvironment } from '../../src/index.js'
 import {
-  all,
   committedLines,
   folderWith,
   PATIENCE,
@@ -17,21 +16,25 @@ const upTo = (count: number) => Array.from({ length: count }, (_, index) => inde
 const byValue = (a: number, b: number) => a - b
 
 /** A reader that has one record, and a way to kill its server and start the next. */
-async function stalledReader(t: Test, options: { count: number; otherBranch?: boolean }) {
+async function stalledReader(t: Test, options: { count?: number; otherBranch?: boolean }) {
   const flags = ['--data-dir', folderWith(t)]
   let running = await serverProcess(t, flags)
   const port = new URL(running.url).port
   const client = new ClusterClient({ url: running.url, token: TOKEN })
   t.teardown(() => client.close())
   const env = new RemoteStreamEnvironment(client).enableCheckpointing(20)
-  const paced = (count: number) => env.fromGenerator((n) => n, { count, recordsPerSecond: 200 })
-  if (options.otherBranch) paced(400).addSink(() => {})
+  const paced = (count?: number) => env.fromGenerator((n) => n, { count, recordsPerSecond: 200 })
+  if (options.otherBranch) paced(100).addSink(() => {})
   const records = paced(options.count).executeAndCollect()
   const first = (await records.next()).value
   const job = client.job((await client.list())[0]!.jobId)
   return {
     job,
-    readOn: async () => [first, ...(await all(records))],
+    async readOn(limit = Infinity) {
+      const seen = [first]
+      for await (const record of records) if (seen.push(record) === limit) break
+      return seen
+    },
     async afterCheckpoints(count: number) {
       const completed = async () =>
         (await client.request<any>('GET', `/jobs/${job.jobId}/checkpoints`)).counts.completed
@@ -46,10 +49,10 @@ async function stalledReader(t: Test, options: { count: number; otherBranch?: bo
 }
 
 t.test('collected records that checkpoints cover and nobody has read survive a kill', async (t) => {
-  const { afterCheckpoints, job, readOn, restart } = await stalledReader(t, { count: 400 })
+  const { afterCheckpoints, job, readOn, restart } = await stalledReader(t, {})
   await afterCheckpoints(3)
   await restart()
-  t.strictSame(await readOn(), upTo(400))
+  t.strictSame(await readOn(200), upTo(200))
   t.ok((await job.checkpoints()).restored)
 })
 

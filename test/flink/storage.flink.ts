@@ -178,7 +178,12 @@ async function clusters(t: TestContext, flink: Flink, ofReal = {}) {
   const ours = await startCluster({ flinkVersion: flink.version, configuration })
   t.after(() => ours.close())
   const onBoth = (t: TestContext, scenario: Scenario) =>
-    compare(t, scenario, new Target(flink, jar, real.url, false), new Target(flink, jar, ours.url, true))
+    compare(
+      t,
+      scenario,
+      new Target(flink, jar, real.url, false),
+      new Target(flink, jar, ours.url, true),
+    )
   return { real, onBoth }
 }
 
