@@ -37,6 +37,18 @@ t.test('a version 1 data directory opens with all its jobs', async (t) => {
   t.strictSame(errors, [])
 })
 
+t.test('an executed job goes on from the state in its version 1 record', async (t) => {
+  const dataDir = t.testdir()
+  cpSync(`${VERSION_1}/executed-data`, dataDir, { recursive: true })
+  const { get, until, errors } = await start(t, { dataDir, clock: 'real' })
+  const [{ id }] = (await get('/jobs')).jobs
+  await until(`/jobs/${id}/status`, ({ status }) => status === 'FINISHED')
+  const { items } = await get(`/sim/jobs/${id}/output`)
+  t.equal(items.map(({ text }: any) => text).join(''), 'k0=100\nk1=100\nk2=100\n')
+  t.ok((await get(`/jobs/${id}/checkpoints`)).latest.restored)
+  t.strictSame(errors, [])
+})
+
 for (const [kind, id] of [
   ['checkpoint', 4],
   ['savepoint', 5],

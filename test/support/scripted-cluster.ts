@@ -142,7 +142,7 @@ export function scriptedCluster(t: any, options: any = {}) {
     dataDir: options.dataDir,
     random,
     logger,
-    clock: options.storageClock ?? 'manual',
+    clock: 'manual',
   })
   const resources = new ResourceManager({
     clock,
