@@ -8,6 +8,7 @@ import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
+import { APPLICATION_MAIN_ENTRY } from '../src/cli/application-module.js'
 import { BUNDLE, MAIN } from '../src/cli/launcher.js'
 import { packageFile } from '../src/core/package-file.js'
 import { JOB_PROCESS_ENTRY } from '../src/runtime/code/process-messages.js'
@@ -16,6 +17,7 @@ import { JOB_PROCESS_ENTRY } from '../src/runtime/code/process-messages.js'
 const PROGRAMS = {
   [MAIN]: `(await import('./src/cli/program.js')).main()`,
   [JOB_PROCESS_ENTRY]: `import('./src/client/code/job-process.js')`,
+  [APPLICATION_MAIN_ENTRY]: `import('./src/cli/application-main.js')`,
 }
 
 /** The packages that a start needs. The others are loaded from `node_modules`, if ever. */

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.apache.flink.util.SerializedThrowable;
 
 /** A throwable as the JSON of Flinklet's `SerializedThrowable`. */
 public final class Failures {
@@ -19,7 +20,11 @@ public final class Failures {
 
   private static Map<String, Object> toJson(Throwable failure, int depth) {
     Map<String, Object> json = new HashMap<>();
-    json.put("className", failure.getClass().getName());
+    json.put(
+        "className",
+        failure instanceof SerializedThrowable
+            ? ((SerializedThrowable) failure).getOriginalErrorClassName()
+            : failure.getClass().getName());
     json.put("message", Objects.toString(failure.getMessage(), ""));
     json.put(
         "frames",

@@ -1,10 +1,16 @@
 import type { Command } from 'commander'
 
+export interface CommandModule {
+  /** Adds the command's arguments, options and action. */
+  define(command: Command): void
+  /** Turns the arguments into what commander reads. Default: `rewriteFlinkFlags`. */
+  rewrite?(args: readonly string[], command: Command): string[]
+}
+
 interface CommandEntry {
   readonly name: string
   readonly summary: string
-  /** `define` adds the command's arguments, options and action. */
-  load(): Promise<{ define(command: Command): void }>
+  load(): Promise<CommandModule>
 }
 
 export const COMMANDS: readonly CommandEntry[] = [
@@ -12,6 +18,16 @@ export const COMMANDS: readonly CommandEntry[] = [
     name: 'serve',
     summary: 'start a cluster',
     load: () => import('./serve.js'),
+  },
+  {
+    name: 'standalone-job',
+    summary: 'start a cluster for one application, which ends with it',
+    load: () => import('./standalone-job.js'),
+  },
+  {
+    name: 'taskmanager',
+    summary: 'add slots to a cluster for as long as this command runs',
+    load: () => import('./taskmanager.js'),
   },
   {
     name: 'run',

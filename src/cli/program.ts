@@ -6,7 +6,7 @@ import { printable, surviveClosedPipes } from './terminal.js'
 import { packageVersion } from './version.js'
 
 /** Loads only the command that `args` names, which keeps `serve` quick to start. */
-async function buildProgram(args: readonly string[]): Promise<Command> {
+async function runCommand(args: readonly string[]): Promise<void> {
   const program = new Command('flinklet')
     .description("Apache Flink's JobManager, simulated.")
     .version(packageVersion())
@@ -14,20 +14,22 @@ async function buildProgram(args: readonly string[]): Promise<Command> {
     .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .exitOverride()
   const named = args[0] === 'help' ? args[1] : args[0]
+  let rewritten = rewriteFlinkFlags(args)
   for (const { name, summary, load } of COMMANDS) {
     const command = program.command(name).description(summary).summary(summary)
     command.showHelpAfterError(`Run "flinklet ${name} --help" for its usage.`)
-    if (name === named) (await load()).define(command)
+    if (name !== named) continue
+    const { define, rewrite } = await load()
+    define(command)
+    if (rewrite && args[0] === name) rewritten = [name, ...rewrite(args.slice(1), command)]
   }
-  return program
+  await program.parseAsync(rewritten, { from: 'user' })
 }
 
 export async function main(): Promise<void> {
   surviveClosedPipes()
   try {
-    const args = rewriteFlinkFlags(process.argv.slice(2))
-    const program = await buildProgram(args)
-    await program.parseAsync(args, { from: 'user' })
+    await runCommand(process.argv.slice(2))
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT.badInput
     else process.exitCode = reportError(error)

@@ -2,9 +2,15 @@ import { type Configuration, integer, option } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { DEFAULT_FLINK_VERSION, FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import { type Logger, SILENT_LOGGER } from '../core/logger.js'
-import { SIM_OPTIONS as JAR_OPTIONS } from '../jars/options.js'
+import { flinkForJars, SIM_OPTIONS as JAR_OPTIONS } from '../jars/options.js'
 import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
-import { METRIC_OPTIONS, SIM_OPTIONS as ROUTE_OPTIONS, SUBMIT_ENABLED } from '../routes/options.js'
+import type { FlinkHome } from '../jvm/flink-home.js'
+import {
+  METRIC_OPTIONS,
+  OPEN_PATHS,
+  SIM_OPTIONS as ROUTE_OPTIONS,
+  SUBMIT_ENABLED,
+} from '../routes/options.js'
 import { SIM_OPTIONS as SIMULATION_OPTIONS } from '../simulation/options.js'
 import type { Scenario } from '../simulation/scenario-format.js'
 import { SIM_OPTIONS as EXECUTED_OPTIONS } from '../taskmanager/executed/options.js'
@@ -23,7 +29,7 @@ export interface ClusterOptions {
   readonly taskManagers?: number
   /** For each TaskManager. Default: `taskmanager.numberOfTaskSlots`, else 4. */
   readonly slots?: number
-  /** Default: 2.2. */
+  /** Default: the release that runs jars, else 2.2. */
   readonly flinkVersion?: FlinkVersion
   /** A manual clock moves only when it is advanced. Default: real. */
   readonly clock?: 'real' | 'manual'
@@ -35,6 +41,10 @@ export interface ClusterOptions {
   readonly configuration?: Readonly<Record<string, string | number | boolean>>
   /** Which jobs jars hold: a list, or the path of a JSON or YAML file with one. */
   readonly jarBindings?: string | readonly JarBindingOptions[]
+  /** Runs uploaded jars' `main` on the Flink in `FLINK_HOME`, for whoever reaches the port. */
+  readonly runJars?: boolean
+  /** Lets `flinklet taskmanager` join, on `jobmanager.rpc.port`. */
+  readonly acceptTaskManagers?: boolean
   /** Jobs, load and faults to start with, or the path of their YAML or JSON. Options here win. */
   readonly scenario?: string | Scenario
   /** Default: silent. A pino logger fits. */
@@ -52,6 +62,8 @@ export interface ClusterSettings {
   readonly seed: number | undefined
   /** Only one that was given: a generated one is in no environment variable. */
   readonly token: string | undefined
+  /** The one that runs uploaded jars, if any are run. */
+  readonly flink: FlinkHome | undefined
   readonly configuration: Configuration
   readonly logger: Logger
 }
@@ -86,7 +98,12 @@ function checkSimOptions(configuration: Configuration): void {
 
 /** Fills in the defaults. Throws `InvalidInputError` before anything is opened. */
 export function clusterSettings(options: ClusterOptions): ClusterSettings {
-  const { host = '127.0.0.1', flinkVersion = DEFAULT_FLINK_VERSION, seed } = options
+  const flink = options.runJars ? flinkForJars(options.flinkVersion) : undefined
+  const {
+    host = '127.0.0.1',
+    flinkVersion = flink?.version ?? DEFAULT_FLINK_VERSION,
+    seed,
+  } = options
   const given = Object.fromEntries(
     Object.entries(options.configuration ?? {}).map(([key, value]) => [key, String(value)]),
   )
@@ -113,7 +130,14 @@ export function clusterSettings(options: ClusterOptions): ClusterSettings {
     clock: choice('clock', options.clock ?? 'real', ['real', 'manual']),
     seed,
     token: options.token,
-    configuration: { ...given, [SLOTS.key]: String(slots), 'rest.bind-address': host },
+    flink,
+    configuration: {
+      // Whoever may run code can reach every file anyway.
+      ...(flink && { [OPEN_PATHS.key]: 'true' }),
+      ...given,
+      [SLOTS.key]: String(slots),
+      'rest.bind-address': host,
+    },
     logger: options.logger ?? SILENT_LOGGER,
   }
 }

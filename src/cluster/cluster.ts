@@ -33,6 +33,13 @@ interface Embedding {
   onJobStatusChange(): void
 }
 
+/** What sets a session, an embedded and an application cluster apart. */
+interface ClusterMode {
+  routes(build: (modules: readonly RouteModule[]) => Api): Promise<readonly RouteModule[]>
+  /** Runs before jobs are recovered. */
+  prepare(plane: ControlPlane): void
+}
+
 export function routeContext(
   plane: ControlPlane,
   own: Pick<RouteContext, 'token' | 'shutDown' | 'reset'>,
@@ -134,12 +141,26 @@ export async function startCluster(
   options: ClusterOptions = {},
   embedding?: Embedding,
 ): Promise<Cluster> {
+  const { cluster } = await openCluster(options, {
+    routes: async (build) =>
+      embedding ? followJobRoutes(build) : (await import('../routes/modules.js')).ROUTE_MODULES,
+    prepare(plane) {
+      plane.onJobStatusChange = embedding?.onJobStatusChange
+    },
+  })
+  return cluster
+}
+
+export async function openCluster(
+  options: ClusterOptions,
+  mode: ClusterMode,
+): Promise<{ cluster: Cluster; plane: ControlPlane }> {
   const { settings, scenario } = await resolve(options)
   const token = options.token || randomBytes(24).toString('base64url')
   const bindings = await loadJarBindings(options.jarBindings ?? [], settings.flinkVersion)
   const plane = new ControlPlane(settings, new JarBindings([...scenario.jarBindings, ...bindings]))
-  plane.onJobStatusChange = embedding?.onJobStatusChange
   let api: Api | undefined
+  let dropTaskManagers: (() => void) | undefined
   let removeToken: (() => void) | undefined
   let closing: Promise<void> | undefined
   let markClosed = (): void => {}
@@ -147,7 +168,8 @@ export async function startCluster(
   const stop = async (): Promise<void> => {
     removeToken?.()
     await api?.close()
-    await plane.close()
+    dropTaskManagers?.()
+    await Promise.all([plane.close(), plane.uploadedJars.close()])
   }
   const close = (): Promise<void> => (closing ??= stop().finally(markClosed))
   try {
@@ -161,16 +183,19 @@ export async function startCluster(
     })
     const build = (modules: readonly RouteModule[]): Api =>
       buildServer(context, [...modules, storeBeforeAnswers])
-    api = build(
-      embedding ? followJobRoutes(build) : (await import('../routes/modules.js')).ROUTE_MODULES,
-    )
+    api = build(await mode.routes(build))
+    if (options.acceptTaskManagers)
+      dropTaskManagers = await (await import('./task-manager-port.js')).acceptTaskManagers(plane)
     const port = await listen(api, settings, (bound) => {
       if (!options.token) removeToken = writeToken(bound, token)
       // Last, so that a server which cannot start has touched no job.
+      mode.prepare(plane)
       plane.dispatcher.recoverJobs()
       playScenario(plane, scenario)
     })
-    return { url: urlOf(settings.host, port), host: settings.host, port, token, closed, close }
+    plane.uploadedJars.warmUp()
+    const { host } = settings
+    return { cluster: { url: urlOf(host, port), host, port, token, closed, close }, plane }
   } catch (error) {
     await close()
     throw error

@@ -54,11 +54,11 @@ export class JobLauncher {
    * Settles once the job is initialized. A job that the program has submitted before is left as it
    * is. `submit` is for a job that does not go to the Dispatcher as a graph.
    */
-  async launch(jobId: JobId, submit: (dispatcher: DispatcherGateway) => void): Promise<void> {
+  async launch(jobId: JobId, submit: (dispatcher: DispatcherGateway) => unknown): Promise<void> {
     this.signal.throwIfAborted()
     if (this.jobIds.includes(jobId)) return
     this.jobIds.push(jobId)
-    submit(this.dispatcher)
+    await submit(this.dispatcher)
     const { failure } = await this.#until(jobId, ({ status }) => status !== 'INITIALIZING')
     if (failure?.className.endsWith('.JobInitializationException'))
       throw new FlinkError(wrap('java.lang.RuntimeException', failure))

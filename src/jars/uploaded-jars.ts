@@ -1,10 +1,11 @@
 import { InvalidInputError } from '../core/errors.js'
+import type { Logger } from '../core/logger.js'
 import type { JobLauncher } from '../dispatcher/job-launcher.js'
-import type { JobGraph } from '../graph/job-graph.js'
+import { type PlanView, planView } from '../graph/plan-view.js'
+import type { FlinkHome } from '../jvm/flink-home.js'
 import type { JarStore, StoredJar } from '../storage/jar-store.js'
-import { sha256 } from '../storage/stored-json.js'
 import type { JarRunOptions } from './apply-run.js'
-import { entryClassOf, manifestClassOf } from './entry-class.js'
+import { entryClassOf, manifestClassOf, shownPath } from './entry-class.js'
 import type { JarBinding, JarBindings, JarProgram } from './jar-bindings.js'
 import {
   boundGraph,
@@ -16,6 +17,7 @@ import {
   withLoad,
 } from './known-graph.js'
 import { STAND_IN } from './options.js'
+import type { MainRun, SessionMain } from './session-main.js'
 
 /** A request to run or plan an uploaded jar. */
 export interface JarCall extends JarRunOptions {
@@ -34,53 +36,90 @@ export class UnknownJarError extends InvalidInputError {
 export interface UploadedJarsOptions extends ClusterFacts {
   readonly store: JarStore
   readonly bindings: JarBindings
+  /** Runs the jars' `main`. Without it, no Java runs. */
+  readonly flink: FlinkHome | undefined
+  readonly logger: Logger
 }
 
 interface Resolved {
   readonly program: JarProgram
   readonly binding: JarBinding | undefined
-  /** Names the graph that is remembered for this jar, entry class and arguments. */
-  readonly key: string
+  /** Flink's client sends no class or arguments, so its graph is for a run that names none. */
+  readonly isPlain: boolean
 }
 
-/** From an uploaded jar to its job. */
+/** From an uploaded jar to its job: by a binding, its `main`, memory or the stand-in, in this order. */
 export class UploadedJars {
   readonly #options: UploadedJarsOptions
+  #main: Promise<SessionMain> | undefined
 
   constructor(options: UploadedJarsOptions) {
     this.#options = options
   }
 
+  /** Starts a JVM for the first request, if jars are run. */
+  warmUp(): void {
+    if (this.#options.flink) void this.#startMain(this.#options.flink)
+  }
+
   async run(call: JarCall, launcher: JobLauncher): Promise<void> {
     const resolved = await this.#resolve(call)
+    const main = await this.#mainFor(resolved)
+    if (main) return main.run(this.#mainRun(call, resolved), launcher, call.trusted)
     const known = await this.#knownGraph(call, resolved)
-    const submission = { ...known, trusted: known.trusted && call.trusted }
+    const { entryClass, args } = resolved.program
+    const trusted = known.trusted && call.trusted
+    const submission = { ...known, trusted, program: { entryClass, args } }
     await executeGraph(submission, call, this.#options.flinkVersion, launcher)
   }
 
-  async plan(call: JarCall): Promise<JobGraph> {
-    const { jobGraph } = await this.#knownGraph(call, await this.#resolve(call))
-    return graphOfRun(jobGraph, call, this.#options.flinkVersion)
+  async plan(call: JarCall, signal: AbortSignal): Promise<PlanView> {
+    const resolved = await this.#resolve(call)
+    const main = await this.#mainFor(resolved)
+    if (main) return main.plan(this.#mainRun(call, resolved), signal)
+    const { jobGraph } = await this.#knownGraph(call, resolved)
+    return planView(graphOfRun(jobGraph, call, this.#options.flinkVersion))
+  }
+
+  async close(): Promise<void> {
+    await (await this.#main)?.close()
   }
 
   async #resolve({ jar, entryClass: requested, args }: JarCall): Promise<Resolved> {
     const ofManifest = await manifestClassOf(jar, this.#options.store)
     const entryClass = requested ?? ofManifest
     const program = { jar: jar.name, entryClass, args }
-    // Flink's client sends neither with a graph, so that graph has the key of a run that names none.
-    const plain = entryClass === ofManifest && args.length === 0
-    const key = plain ? jar.sha256 : sha256(JSON.stringify([jar.sha256, entryClass, args]))
-    return { program, key, binding: this.#options.bindings.find(program) }
+    const isPlain = entryClass === ofManifest && args.length === 0
+    return { program, isPlain, binding: this.#options.bindings.find(program) }
+  }
+
+  #mainFor({ binding }: Resolved): Promise<SessionMain> | undefined {
+    const { flink } = this.#options
+    return flink && !boundGraph(binding) ? this.#startMain(flink) : undefined
+  }
+
+  #startMain(flink: FlinkHome): Promise<SessionMain> {
+    const { configuration, logger } = this.#options
+    const onOutput = (line: string, stream: string): void => logger.info({ stream }, line)
+    this.#main ??= import('./session-main.js').then(
+      ({ SessionMain }) => new SessionMain({ flink, configuration, onOutput }),
+    )
+    return this.#main
+  }
+
+  #mainRun(call: JarCall, { program, binding }: Resolved): MainRun {
+    const [file, shownFile] = [this.#options.store.pathOf(call.jar), shownPath(call.jar.id)]
+    return { ...call, entryClass: program.entryClass, file, shownFile, binding }
   }
 
   /** The jar's content is checked unless a binding says what the job is. */
   async #knownGraph(call: JarCall, resolved: Resolved): Promise<KnownGraph> {
-    const { binding, program, key } = resolved
+    const { binding, program, isPlain } = resolved
     const { store } = this.#options
     let known = boundGraph(binding)
     if (!known) {
       await entryClassOf(call.jar, store, call.entryClass)
-      const remembered = store.rememberedGraph(key)
+      const remembered = isPlain && store.rememberedGraph(call.jar.sha256)
       known = remembered
         ? { ...remembered, graphOrigin: 'submission' }
         : standInGraph(program, this.#options)

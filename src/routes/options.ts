@@ -1,4 +1,5 @@
 import { boolean, duration, integer, memorySize, option, text } from '../core/configuration.js'
+import { JOB_MANAGER_HEAP } from '../jars/options.js'
 
 export const MAX_CONTENT_LENGTH = option('rest.server.max-content-length', integer(1), 104_857_600)
 
@@ -10,12 +11,14 @@ export const REFRESH_INTERVAL = option('web.refresh-interval', duration, 3000)
 /** Names, separated by `;` or `,`, that a server on loopback answers to besides its own. */
 export const ALLOWED_HOSTS = option('sim.rest.allowed-hosts', text, '')
 
+/** Whether a caller without the token may name any file, off loopback too. */
+export const OPEN_PATHS = option('sim.rest.open-paths', boolean, false)
+
 export const SUBMIT_ENABLED = option('web.submit.enable', boolean, true)
 
 /** Of one multipart request, whose files go to disk. */
 export const MAX_UPLOAD_SIZE = option('sim.rest.max-upload-size', memorySize, 2 * 2 ** 30)
 
-export const JOB_MANAGER_HEAP = option('jobmanager.memory.heap.size', memorySize, 2 ** 30)
 export const JOB_MANAGER_METASPACE = option(
   'jobmanager.memory.jvm-metaspace.size',
   memorySize,
@@ -29,4 +32,4 @@ export const FILTER_LABELS = option(
 
 export const METRIC_OPTIONS = [JOB_MANAGER_HEAP, JOB_MANAGER_METASPACE, FILTER_LABELS]
 
-export const SIM_OPTIONS = [MAX_UPLOAD_SIZE, ALLOWED_HOSTS] as const
+export const SIM_OPTIONS = [OPEN_PATHS, MAX_UPLOAD_SIZE, ALLOWED_HOSTS] as const

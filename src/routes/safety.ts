@@ -4,10 +4,10 @@ import type { CallerPath } from '../checkpoint/checkpoint-storage.js'
 import type { RouteModule } from './api.js'
 import type { RouteContext } from './context.js'
 import { RestError } from './errors.js'
-import { ALLOWED_HOSTS, ALLOWED_ORIGIN } from './options.js'
+import { ALLOWED_HOSTS, ALLOWED_ORIGIN, OPEN_PATHS } from './options.js'
 
 type Caller = Pick<FastifyRequest, 'headers'>
-type Access = Pick<RouteContext, 'token' | 'host'>
+type Access = Pick<RouteContext, 'token' | 'host' | 'configuration'>
 
 const LOOPBACK = /^(localhost\.?|(::ffff:)?127(\.\d{1,3}){3}|::1|\[::1\]|0:0:0:0:0:0:0:1)$/i
 
@@ -36,7 +36,9 @@ export function requireToken(request: Caller, context: Access, action: string): 
 
 /** Whether the caller may name any file of this machine. */
 export function isTrusted(request: Caller, context: Access): boolean {
-  return isLoopback(context.host) || hasToken(request, context)
+  return (
+    isLoopback(context.host) || OPEN_PATHS.get(context.configuration) || hasToken(request, context)
+  )
 }
 
 export function callerPath(request: Caller, context: Access, path: string): CallerPath {

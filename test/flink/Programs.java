@@ -80,7 +80,6 @@ public class Programs {
       case "table" ->
           tables().from("source").filter(Expressions.$("k").isGreater(1)).executeInsert("sink");
       case "exit" -> System.exit(Integer.parseInt(args[1]));
-      case "halt" -> Runtime.getRuntime().halt(9);
       case "hang" -> {
         Files.writeString(Path.of(args[1]), "" + ProcessHandle.current().pid());
         while (true) Thread.sleep(1000);

@@ -2,8 +2,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { repoPath } from '../support/recordings.js'
 import { jobsOf, settingsOf } from './main-scenario.js'
-import type { Scenario, Target } from './scenario.js'
-import { Target as Cluster } from './scenario.js'
+import { type Scenario, Target } from './scenario.js'
 import {
   configFolder,
   freePorts,
@@ -37,7 +36,7 @@ async function start(target: Target, args: string[], options: Options = {}, env 
     : java('container.entrypoint.StandaloneApplicationClusterEntryPoint', ...args)
   let over = false
   void process_.then(() => (over = true))
-  const rest = new Cluster(
+  const rest = new Target(
     flink,
     target.jar,
     `http://127.0.0.1:${own['rest.port']}`,
@@ -86,10 +85,10 @@ export const failedJobScenario: Scenario = async (target) => {
   const args = program(target, '--job-id', JOB_ID, 'throw')
   const app = await start(target, args, { ...STAY, ...SUBMIT_FAILED })
   target.note('id', (await app.job('(application driver)')) === JOB_ID)
-  const { vertices } = await app.rest.reaches(JOB_ID, 'FAILED')
+  const { status } = await app.rest.get(`/jobs/${JOB_ID}/status`)
   const { exceptionHistory } = await app.rest.get(`/jobs/${JOB_ID}/exceptions`)
   const [{ exceptionName, stacktrace }] = exceptionHistory.entries
-  target.note('failure', { vertices, exceptionName, stacktrace })
+  target.note('failure', { status, exceptionName, stacktrace })
   app.process.kill('SIGTERM')
   target.note('SIGTERM', await app.exitCode())
 
@@ -124,7 +123,9 @@ export const routesScenario: Scenario = async (target) => {
 }
 
 export const severalJobsScenario: Scenario = async (target) => {
-  const app = (await start(target, program(target, 'twice'), STAY)).withTaskManager()
+  const app = (
+    await start(target, program(target, 'twice'), { ...STAY, 'execution.attached': true })
+  ).withTaskManager()
   await app.rest.reaches(await app.job('second'), 'FINISHED')
   const [first, second] = (await jobsOf(app.rest)).sort((a, b) => a.name.localeCompare(b.name))
   target.note('one after the other', [first.state, first['end-time'] <= second['start-time']])

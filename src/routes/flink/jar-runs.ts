@@ -1,8 +1,7 @@
 import type { FastifyRequest } from 'fastify'
 import { completionException, InvalidInputError, throwable } from '../../core/errors.js'
-import { JobLauncher, ProgramError } from '../../dispatcher/job-launcher.js'
+import { JobLauncher, PROGRAM_INVOCATION, ProgramError } from '../../dispatcher/job-launcher.js'
 import { FIXED_JOB_ID } from '../../graph/options.js'
-import { planView } from '../../graph/plan-view.js'
 import { shownPath } from '../../jars/entry-class.js'
 import { type JarCall, UnknownJarError } from '../../jars/uploaded-jars.js'
 import { modelled, type RouteModule } from '../api.js'
@@ -47,7 +46,10 @@ function callOf(
 function runFailed(error: unknown): never {
   if (!(error instanceof ProgramError)) throw error
   const className = 'org.apache.flink.util.FlinkRuntimeException'
-  const failure = throwable(className, CANNOT_EXECUTE, error.throwable)
+  const thrown = error.throwable
+  // A Java `Error` passes Flink's runner unwrapped.
+  const failure =
+    thrown.className === PROGRAM_INVOCATION ? throwable(className, CANNOT_EXECUTE, thrown) : thrown
   throw restHandlerError(400, CANNOT_EXECUTE, completionException(failure))
 }
 
@@ -110,7 +112,10 @@ export const planJarRoutes: RouteModule = (api, context) => {
         const call = callOf(request, context)
         const fixed = call.jobId ?? call.configuration[FIXED_JOB_ID.key]
         const planned = fixed ? call : { ...call, jobId: newJobId(context) }
-        return { plan: planView(await context.uploadedJars.plan(planned).catch(planFailed)) }
+        const planning = whileLeading(context, (signal) =>
+          context.uploadedJars.plan(planned, signal),
+        )
+        return { plan: await planning.catch(planFailed) }
       },
     })
   }

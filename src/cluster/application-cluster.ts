@@ -1,0 +1,127 @@
+import { boolean, type Configuration, duration, option } from '../core/configuration.js'
+import { headline, rootCause } from '../core/errors.js'
+import {
+  type ApplicationStatus,
+  isHighlyAvailable,
+  jobIdOfCluster,
+  type Program,
+  runApplication,
+  SHUT_DOWN_ON_FINISH,
+} from '../dispatcher/application.js'
+import { JobLauncher } from '../dispatcher/job-launcher.js'
+import { FIXED_JOB_ID } from '../graph/options.js'
+import type { JarBindings } from '../jars/jar-bindings.js'
+import type { ClusterFacts } from '../jars/known-graph.js'
+import { UnreadOperations } from '../routes/flink/application.js'
+import { newJobId } from '../routes/flink/job-lookup.js'
+import { submitRoute } from '../routes/flink/submit.js'
+import { ROUTE_MODULES } from '../routes/modules.js'
+import { SUBMIT_ENABLED } from '../routes/options.js'
+import { isGloballyTerminal } from '../scheduler/states.js'
+import { type Cluster, type ClusterOptions, openCluster } from './cluster.js'
+import type { ControlPlane } from './control-plane.js'
+
+const STORE_DURATION = option('rest.async.store-duration', duration, 300_000)
+const FORGET_RESULTS = option('job-result-store.delete-on-commit', boolean, true)
+
+/** What a program may know of its cluster. */
+export interface ApplicationContext extends ClusterFacts, Pick<Cluster, 'url' | 'token'> {
+  readonly bindings: JarBindings
+}
+
+export type ProgramFactory = (cluster: ApplicationContext) => Program
+
+export interface ApplicationOptions {
+  readonly cluster: ClusterOptions & { readonly configuration: Configuration }
+  readonly program: ProgramFactory
+  onListening(cluster: Cluster): void
+  /** Stops the cluster, and suspends its jobs. */
+  readonly signal: AbortSignal
+}
+
+/** A job that outlives its JobManager must get the same id from the next run of `main`. */
+function withApplicationOptions(options: ApplicationOptions['cluster']): ClusterOptions {
+  const { configuration, dataDir } = options
+  const recovers = dataDir !== undefined || isHighlyAvailable(configuration)
+  const id = recovers && { [FIXED_JOB_ID.key]: jobIdOfCluster(configuration) }
+  const fixed = { 'execution.target': 'embedded', [SUBMIT_ENABLED.key]: 'false' }
+  return { ...options, configuration: { ...id, ...configuration, ...fixed } }
+}
+
+/**
+ * Runs a cluster for one application, and resolves when it has shut down: to the application's
+ * status, or to nothing if it was stopped from outside. Throws whatever else has ended it.
+ */
+export async function runApplicationCluster(
+  options: ApplicationOptions,
+): Promise<ApplicationStatus | undefined> {
+  const unread = new UnreadOperations()
+  const routes = ROUTE_MODULES.filter((module) => module !== submitRoute)
+  const { cluster, plane } = await openCluster(withApplicationOptions(options.cluster), {
+    routes: async () => [unread.watch, ...routes],
+    prepare({ settings, storage }) {
+      // A kill may have come between a job's end and the removal of its result.
+      if (FORGET_RESULTS.get(settings.configuration))
+        storage.forget({ runningJobs: true, jars: true })
+    },
+  })
+  try {
+    options.onListening(cluster)
+    const program = options.program({ ...plane.settings, ...cluster, bindings: plane.jarBindings })
+    return await new Promise((resolve, reject) => {
+      const finish = (status: ApplicationStatus): void => {
+        const { configuration } = plane.settings
+        if (!SHUT_DOWN_ON_FINISH.get(configuration)) return
+        // After the answer to the request that has ended the job, such as a cancel.
+        const shutDown = (): void =>
+          plane.whenShown(undefined, () => void setImmediate(resolve, status))
+        plane.clock.after(STORE_DURATION.get(configuration), shutDown)
+        unread.whenRead(shutDown)
+      }
+      lead(plane, program, finish, reject)
+      void cluster.closed.then(() => resolve(undefined))
+      options.signal.addEventListener('abort', () => resolve(undefined))
+      if (options.signal.aborted) resolve(undefined)
+    })
+  } finally {
+    await cluster.close()
+  }
+}
+
+/** As in Flink, each JobManager runs `main` anew, and a job that it has recovered is not submitted again. */
+function lead(
+  plane: ControlPlane,
+  program: Program,
+  finish: (status: ApplicationStatus) => void,
+  fail: (error: unknown) => void,
+): void {
+  const { dispatcher, logger, settings, storage } = plane
+  const leading = new AbortController()
+  const { signal } = leading
+  plane.inFlight.add(() => leading.abort())
+  if (FORGET_RESULTS.get(settings.configuration)) {
+    dispatcher.onJobStatusChange(({ jobId, status }) => {
+      if (isGloballyTerminal(status)) storage.jobs.removeJob(jobId)
+    })
+  }
+  const recovered = dispatcher.listJobs().filter(({ status }) => !isGloballyTerminal(status))
+  const launcher = new JobLauncher({
+    dispatcher,
+    signal,
+    newJobId: () => newJobId(plane),
+    recovered: recovered.map(({ jobId }) => jobId),
+  })
+  runApplication(program, settings.configuration, launcher).then(
+    (status) => {
+      if (signal.aborted) return
+      for (const jobId of launcher.jobIds) {
+        const { status, failure } = dispatcher.findJob(jobId) ?? {}
+        if (status === 'FAILED' && failure)
+          logger.error({ jobId }, `Job ${jobId} has failed: ${headline(rootCause(failure))}`)
+      }
+      logger.info({ status }, `The application has ended as ${status}`)
+      finish(status)
+    },
+    (error: unknown) => signal.aborted || fail(error),
+  )
+}
