@@ -44,9 +44,12 @@ export function runFlinklet(args: readonly string[]): Promise<string> {
   return output(run(process.execPath, [MAIN, ...args], PLAIN_NODE))
 }
 
-export async function serveFlinklet(flags: readonly string[]): Promise<Server> {
+export async function serveFlinklet(
+  flags: readonly string[],
+  env: NodeJS.ProcessEnv = {},
+): Promise<Server> {
   const child = spawn(process.execPath, [MAIN, 'serve', '--port', '0', ...flags], {
-    env: { ...process.env, ...PLAIN_NODE },
+    env: { ...process.env, ...PLAIN_NODE, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],
   })
   const kill = (): void => void child.kill()
@@ -98,10 +101,13 @@ export class Lab {
   }
 
   /** A session cluster with one TaskManager. */
-  async start(side: Side): Promise<Server> {
+  async start(side: Side, { runJars = false } = {}): Promise<Server> {
     if (side === 'flinklet') {
       const options = Object.entries(KEPT_JOBS).map(([key, value]) => `-D${key}=${value}`)
-      return serveFlinklet(['--task-managers', '1', '--slots', String(SLOTS), ...options])
+      const flags = ['--task-managers', '1', '--slots', String(SLOTS), ...options]
+      if (!runJars) return serveFlinklet(flags)
+      const { flink } = await this.#installed()
+      return serveFlinklet([...flags, '--run-jars'], { FLINK_HOME: flink.home })
     }
     const { flink } = await this.#installed()
     const cluster = await flink.startCluster({
@@ -119,6 +125,11 @@ export class Lab {
     const { javaCommand, javaOptions, classPath } = openFlinkHome(flink.home)
     const path = [classPath, jar].join(delimiter)
     return output(run(javaCommand, [...javaOptions, '-cp', path, 'Workloads', ...args]))
+  }
+
+  /** The jar of one of the repository's Java files. */
+  async compile(source: string): Promise<string> {
+    return (await this.#installed()).flink.jar(source)
   }
 
   graphs(): Promise<Graphs> {

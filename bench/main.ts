@@ -1,14 +1,16 @@
 // npm run bench [-- SCENARIO...]. Results go to stdout as Markdown, and progress to stderr.
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os'
+import { checkpoint } from './checkpoint.js'
 import { burst, lifecycle, requests, start, wide } from './control-plane.js'
+import { jars } from './jars.js'
 import { Lab } from './lab.js'
 import { count, input, words } from './records.js'
 import { isMet, tables } from './report.js'
 import { churn, day, manyJobs, scaling } from './scale.js'
 import type { Result, Scenario } from './scenario.js'
 
-const AGAINST_FLINK = [start, lifecycle, burst, wide, requests, count, words]
-const ALONE = [manyJobs, scaling, input, churn, day]
+const AGAINST_FLINK = [start, lifecycle, burst, wide, requests, jars, count, words]
+const ALONE = [manyJobs, scaling, input, churn, day, checkpoint]
 const SCENARIOS = [...AGAINST_FLINK, ...ALONE]
 
 function select(name: string): Scenario[] {

@@ -9,6 +9,7 @@ export const CONNECTIONS = 16
 const MAX_POLL_INTERVAL_MS = 10
 const PATIENCE_MS = 120_000
 const BOUNDARY = 'benchmark-5f0c1e7a9d3b'
+const FORM_TYPE = `multipart/form-data; boundary=${BOUNDARY}`
 
 /** A submission as Flink's client makes it, encoded beforehand so that the client costs little. */
 export interface Upload {
@@ -24,12 +25,16 @@ export function uploadOf(graph: Buffer, jar: Buffer): Upload {
     ['name="file_0"; filename="graph.bin"', replaceJobId(graph, jobId)],
     ['name="file_1"; filename="job.jar"', jar],
   ]
+  return { jobId, form: formOf(parts) }
+}
+
+function formOf(parts: readonly [string, Buffer][]): Buffer {
   const chunks = parts.flatMap(([names, bytes]) => [
     Buffer.from(`--${BOUNDARY}\r\nContent-Disposition: form-data; ${names}\r\n\r\n`),
     bytes,
     Buffer.from('\r\n'),
   ])
-  return { jobId, form: Buffer.concat([...chunks, Buffer.from(`--${BOUNDARY}--\r\n`)]) }
+  return Buffer.concat([...chunks, Buffer.from(`--${BOUNDARY}--\r\n`)])
 }
 
 interface JobSummary {
@@ -66,7 +71,19 @@ export class Rest {
   }
 
   async upload({ form }: Upload): Promise<void> {
-    await this.#send('POST', '/jobs', form, `multipart/form-data; boundary=${BOUNDARY}`)
+    await this.#send('POST', '/jobs', form, FORM_TYPE)
+  }
+
+  /** Gives the jar's id. */
+  async uploadJar(jar: Buffer): Promise<string> {
+    const form = formOf([['name="jarfile"; filename="job.jar"', jar]])
+    const { filename } = await this.#send<{ filename: string }>(
+      'POST',
+      '/jars/upload',
+      form,
+      FORM_TYPE,
+    )
+    return filename.replace(/^.*\//, '')
   }
 
   async submitPlan(plan: object): Promise<string> {
