@@ -23,6 +23,7 @@ const totals = env
   .flatMap((line) => line.normalize().toLowerCase().match(WORD) ?? [])
   .keyBy((word) => word)
   .process<{ word: string; count: number }>({
+    states: { count: { kind: 'value', accepts: Number.isInteger } },
     processElement(_word, context) {
       const count = context.valueState<number>('count')
       const before = count.value() ?? 0

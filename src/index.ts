@@ -1,3 +1,7 @@
+export type { CheckOptions } from './check/check-savepoint.js'
+export type { Finding } from './check/findings.js'
+export { checkSavepoint } from './check/index.js'
+export type { CheckReport } from './check/report.js'
 export type { ClientConfiguration } from './client/client-configuration.js'
 export { ClusterClient } from './client/cluster-client.js'
 export {

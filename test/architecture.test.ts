@@ -5,7 +5,7 @@ import { repoPath } from './support/recordings.js'
 
 const ORDER = (
   'core graph checkpoint java jvm streaming runtime taskmanager scheduler jobmaster dispatcher ' +
-  'storage jars simulation routes cluster client check dashboard cli'
+  'storage jars simulation routes cluster client loading check dashboard cli'
 ).split(' ')
 
 const src = repoPath('src')

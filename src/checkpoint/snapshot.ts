@@ -39,6 +39,15 @@ export interface StatePayload {
   locate?(): FileSegment
 }
 
+/** A state file that Flink's `_metadata` names. */
+export interface StateFile {
+  /** Absolute, or relative to the folder of `_metadata`. */
+  readonly path: string
+  readonly relative: boolean
+  /** Where the handle's part of it ends. */
+  readonly size: number
+}
+
 export interface StateHandle {
   readonly kind:
     | 'managedKeyed'
@@ -60,8 +69,7 @@ export interface StateHandle {
   readonly keySerializer?: string
   /** In-flight data: the input gates or result partitions that it belongs to. */
   readonly channelIndexes?: readonly number[]
-  /** State files that Flink's `_metadata` names: absolute, or relative to its folder. */
-  readonly files?: readonly { readonly path: string; readonly relative: boolean }[]
+  readonly files?: readonly StateFile[]
   /** Throws `FlinkError` if a file that restoring this handle would read is gone or damaged. */
   readonly requireFiles?: () => void
 }

@@ -9,8 +9,8 @@ import { FIXED_JOB_ID } from '../graph/options.js'
 import type { Plan } from '../graph/plan.js'
 import { StreamGraph } from '../graph/stream-graph.js'
 import { builtInOptions } from '../jars/application-programs.js'
+import { prepareModule } from '../loading/job-module.js'
 import type { JobCode, JobModule } from '../runtime/code/code-format.js'
-import { prepareModule } from './job-module.js'
 
 export const APPLICATION_MAIN_ENTRY = 'build/src/cli/application-main.js'
 

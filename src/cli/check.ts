@@ -1,35 +1,45 @@
-import { type Command, Option } from 'commander'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { checkSavepoint } from '../check/check-savepoint.js'
+import { PERMISSIONS, type Permission } from '../check/java/settings.js'
+import type { CheckReport } from '../check/report.js'
 import { type Configuration, oneOf } from '../core/configuration.js'
-import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
-import { IGNORE_UNCLAIMED_STATE } from '../graph/options.js'
-import { JOB_MODE } from '../taskmanager/options.js'
-import { printReport } from './check/print-report.js'
-import { checkReport } from './check/report.js'
+import type { FlinkVersion } from '../core/flink-version.js'
+import { printReport } from './check-text.js'
 import { EXIT } from './errors.js'
-import { configurationOption, jsonOption, parallelismOption, parsedAs } from './flags.js'
-import { openJobFile } from './job-file.js'
-import { loadJobGraph } from './load-job-graph.js'
-import { dataDirOption, openSnapshot } from './snapshot/open-snapshot.js'
+import { configurationOption, jsonOption, parallelismOption, parsedAs, repeated } from './flags.js'
+import { attended, dataDirOption, timeoutOption } from './reading.js'
 import { printJson } from './terminal.js'
 
 interface CheckFlags {
   readonly savepoint: string
   readonly allowNonRestoredState?: boolean
+  readonly allowUnproven?: boolean
+  readonly allow?: readonly Permission[]
   readonly strict?: boolean
   readonly json?: boolean
   readonly flinkVersion?: FlinkVersion
   readonly dataDir?: string
   readonly class?: string
+  readonly classpath?: readonly string[]
   readonly parallelism?: number
+  readonly timeout?: number
   readonly D?: Configuration
 }
 
+const EXIT_CODES = `
+Exit codes:
+  0  proven to restore, with no state lost
+  1  the JobManager refuses, a task would fail, or state would go astray
+  2  bad input
+  3  no fault found, but not proven`
+
 export function define(command: Command): void {
   command
-    .argument('<file>', 'a job module, a JSON plan, a graph serialized by Flink, or a jar')
+    .argument('<file>', 'a jar, a job module, a JSON plan, or a graph serialized by Flink')
     .argument('[args...]', "the job's own arguments, after --")
     .requiredOption('-s, --savepoint <path>', 'a savepoint or checkpoint, or its _metadata file')
-    .option('-n, --allow-non-restored-state', 'drop the state that no operator takes')
+    .option('-n, --allow-non-restored-state', 'accept the loss of state that nothing claims')
+    .option('--allow-unproven', 'exit with 0 in place of 3')
     .option('--strict', 'fail on warnings too')
     .addOption(jsonOption())
     .addOption(
@@ -39,38 +49,44 @@ export function define(command: Command): void {
       ).argParser(parsedAs(oneOf('2.2', '1.20'))),
     )
     .option('-c, --class <name>', "a jar's entry class")
+    .option('-C, --classpath <url>', "add to a jar's class path; may be repeated", repeated)
     .addOption(parallelismOption())
     .addOption(configurationOption())
+    .option('--allow <what>', `let a jar's code use ${PERMISSIONS.join(', ')}`, permissions)
+    .addOption(timeoutOption())
     .addOption(dataDirOption())
-    .addHelpText('after', '\nExits with 0 if the job restores, 1 if not, and 2 on bad input.')
+    .addHelpText('after', EXIT_CODES)
     .action(check)
 }
 
-async function check(file: string, args: string[], flags: CheckFlags): Promise<void> {
-  const { parallelism, D: configuration, strict = false } = flags
-  const found = openSnapshot(flags.savepoint, flags.dataDir)
-  const opened = openJobFile(file)
-  const jobGraph = await loadJobGraph(opened, {
-    flinkVersion: flags.flinkVersion,
-    args,
-    entryClass: flags.class,
-    parallelism,
-    configuration,
+function permissions(text: string, earlier: readonly Permission[] = []): Permission[] {
+  const given = text.split(',').map((word) => {
+    const permission = PERMISSIONS.find((one) => one === word.trim().toLowerCase())
+    if (!permission) throw new InvalidArgumentError(`Expected ${PERMISSIONS.join(', ')}.`)
+    return permission
   })
-  const report = checkReport({
-    jobGraph,
-    found,
-    allowNonRestoredState:
-      flags.allowNonRestoredState ??
-      jobGraph.savepoint?.allowNonRestoredState ??
-      jobGraph.plan.allowNonRestoredState ??
-      IGNORE_UNCLAIMED_STATE.get(jobGraph.configuration),
-    flinkVersion:
-      flags.flinkVersion ?? (jobGraph.uploadedAs === 'JobGraph' ? '1.20' : DEFAULT_FLINK_VERSION),
-    executed: opened.kind === 'module' && JOB_MODE.get(jobGraph.configuration) === 'executed',
-  })
+  return [...earlier, ...given]
+}
+
+async function check(job: string, args: string[], flags: CheckFlags): Promise<void> {
+  const report = await attended((hooks) =>
+    checkSavepoint({
+      ...flags,
+      ...hooks,
+      job,
+      args,
+      entryClass: flags.class,
+      classpaths: flags.classpath,
+      configuration: flags.D,
+      timeoutMs: flags.timeout,
+    }),
+  )
   if (flags.json) printJson(report)
-  else printReport(report, { strict })
-  if (report.faults.length > 0 || (strict && report.warnings.length > 0))
-    process.exitCode = EXIT.failure
+  else printReport(report, flags)
+  process.exitCode = exitCode(report, flags)
+}
+
+function exitCode({ verdict, faults, warnings }: CheckReport, flags: CheckFlags): number {
+  if (faults.length > 0 || (flags.strict && warnings.length > 0)) return EXIT.failure
+  return verdict === 'unproven' && !flags.allowUnproven ? EXIT.unproven : 0
 }

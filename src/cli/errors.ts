@@ -3,7 +3,7 @@ import { FlinkError, headline, InvalidInputError, rootCause } from '../core/erro
 import { userFrames } from '../core/user-frames.js'
 import { printError } from './terminal.js'
 
-export const EXIT = { failure: 1, badInput: 2, interrupted: 130 } as const
+export const EXIT = { failure: 1, badInput: 2, unproven: 3, interrupted: 130 } as const
 
 /** A failure that the user can act on: its message is printed without a stack trace. */
 export class CommandError extends Error {

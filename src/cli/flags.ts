@@ -56,3 +56,8 @@ export function parallelismOption(): Option {
 export function jsonOption(): Option {
   return new Option('--json', 'print JSON')
 }
+
+/** For a flag that may be given several times. */
+export function repeated(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value]
+}

@@ -1,94 +1,48 @@
 import type { Command } from 'commander'
-import { handlesSize, type OperatorState, operatorStateSize } from '../checkpoint/snapshot.js'
-import { count } from '../core/words.js'
-import type { FoundSnapshot } from '../storage/read-snapshot.js'
-import { jsonOption } from './flags.js'
 import {
-  formatSize,
-  handlesOf,
-  hasUnreadStates,
-  isInFlight,
-  type NamedStateSummary,
-  namedStates,
-  type SnapshotSummary,
-  serializerName,
-  summarize,
-  summaryLine,
-} from './snapshot/describe.js'
-import { dataDirOption, openSnapshot } from './snapshot/open-snapshot.js'
-import { examineStateFiles, type StateFiles } from './snapshot/state-files.js'
+  inspectSnapshot,
+  type OperatorContents,
+  type SnapshotContents,
+  type StateContents,
+} from '../check/inspect-snapshot.js'
+import { serializerName, summaryLine } from '../check/snapshot/describe.js'
+import type { Configuration } from '../core/configuration.js'
+import { count, formatSize } from '../core/words.js'
+import { configurationOption, jsonOption, repeated } from './flags.js'
+import { attended, dataDirOption, timeoutOption } from './reading.js'
 import { formatTable } from './table.js'
 import { oneLine, print, printJson } from './terminal.js'
 
-interface OperatorContents {
-  readonly operatorId: string
-  readonly name: string | null
-  readonly uid: string | null
-  readonly parallelism: number
-  readonly maxParallelism: number
-  readonly fullyFinished: boolean
-  readonly stateSize: number
-  readonly coordinatorStateSize: number | null
-  readonly inFlightSize: number
-  readonly keyedLayout: string | null
-  readonly keySerializer: string | null
-  readonly states: readonly NamedStateSummary[]
-  readonly statesIncomplete: boolean
-  readonly subtasks: readonly { index: number; finished: boolean; stateSize: number }[]
-}
-
-interface Contents extends SnapshotSummary {
-  readonly masterStates: readonly string[]
-  readonly stateFiles: StateFiles
-  readonly operators: readonly OperatorContents[]
+interface InspectFlags {
+  readonly dataDir?: string
+  readonly json?: boolean
+  readonly jar?: readonly string[]
+  readonly timeout?: number
+  readonly D?: Configuration
 }
 
 export function define(command: Command): void {
   command
     .argument('<path>', "a savepoint's or checkpoint's folder, or its _metadata file")
+    .option('--jar <file>', 'the classes of the job that wrote it; may be repeated', repeated)
+    .addOption(configurationOption())
+    .addOption(timeoutOption())
     .addOption(dataDirOption())
     .addOption(jsonOption())
-    .action((path: string, options: { dataDir?: string; json?: boolean }) => {
-      const contents = contentsOf(openSnapshot(path, options.dataDir))
-      if (options.json) printJson(contents)
-      else print(render(contents).join('\n'))
-    })
+    .addHelpText('after', "\nWith FLINK_HOME, it also reads each state's type, entries and size.")
+    .action(inspect)
 }
 
-function contentsOf(found: FoundSnapshot): Contents {
-  return {
-    ...summarize(found),
-    masterStates: found.snapshot.masterStates,
-    stateFiles: examineStateFiles(found),
-    operators: found.snapshot.operators.map(operatorContents),
-  }
+async function inspect(path: string, flags: InspectFlags): Promise<void> {
+  const { dataDir, jar: jars, D: configuration, timeout: timeoutMs } = flags
+  const contents = await attended((hooks) =>
+    inspectSnapshot(path, { ...hooks, dataDir, jars, configuration, timeoutMs }),
+  )
+  if (flags.json) printJson(contents)
+  else print(render(contents).join('\n'))
 }
 
-function operatorContents(operator: OperatorState): OperatorContents {
-  const handles = handlesOf(operator)
-  return {
-    operatorId: operator.operatorId,
-    name: operator.name ?? null,
-    uid: operator.uid ?? null,
-    parallelism: operator.parallelism,
-    maxParallelism: operator.maxParallelism,
-    fullyFinished: operator.fullyFinished,
-    stateSize: operatorStateSize(operator),
-    coordinatorStateSize: operator.coordinatorStateSize ?? null,
-    inFlightSize: handlesSize(handles.filter(isInFlight)),
-    keyedLayout: handles.find(({ kind }) => kind === 'managedKeyed')?.keyedLayout ?? null,
-    keySerializer: handles.find((handle) => handle.keySerializer)?.keySerializer ?? null,
-    states: namedStates(operator),
-    statesIncomplete: hasUnreadStates(operator),
-    subtasks: operator.subtasks.map(({ index, finished, handles }) => ({
-      index,
-      finished,
-      stateSize: handlesSize(handles),
-    })),
-  }
-}
-
-function render(contents: Contents): string[] {
+function render(contents: SnapshotContents): string[] {
   const { operators, masterStates, stateFiles } = contents
   const table = formatTable(
     ['OPERATOR ID', 'NAME', 'UID', 'PARALLELISM', 'MAX', 'STATE'],
@@ -129,6 +83,7 @@ function details(operator: OperatorContents): string[] {
     keySerializer && `key: ${serializerName(keySerializer)}`,
     ...operator.states.map(stateLine),
     operator.statesIncomplete && 'keyed states whose names cannot be read from _metadata',
+    operator.unread && `Flink cannot read its states: ${operator.unread}`,
     coordinatorStateSize !== null && `coordinator state: ${formatSize(coordinatorStateSize)}`,
     inFlightSize > 0 && `in-flight data: ${formatSize(inFlightSize)}`,
     finished > 0 && `${finished} of ${count(operator.parallelism, 'subtask')} finished`,
@@ -138,8 +93,16 @@ function details(operator: OperatorContents): string[] {
   return ['', oneLine(title), ...lines.map((line) => `  ${oneLine(line)}`)]
 }
 
-function stateLine({ scope, name, type, mode, serializers }: NamedStateSummary): string {
+function stateLine(state: StateContents): string {
+  const { scope, name, type, mode, serializers, valueType, entries, size } = state
   const value = serializers?.VALUE_SERIALIZER
-  const facts = [type, mode, value && serializerName(value)].filter(Boolean).join(', ')
-  return `${scope} state "${name}"${facts && `: ${facts}`}`
+  const facts = [
+    type,
+    mode,
+    valueType ?? (value && serializerName(value)),
+    typeof entries === 'number' && count(entries, 'entry', 'entries'),
+    typeof size === 'number' && formatSize(size),
+    entries === null && "entries that only the job's classes can count (--jar)",
+  ].filter(Boolean)
+  return `${scope} state "${name}"${facts.length > 0 ? `: ${facts.join(', ')}` : ''}`
 }

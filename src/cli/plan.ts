@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { type Configuration, oneOf } from '../core/configuration.js'
+import { loadJobGraph } from '../loading/load-job-graph.js'
 import { configurationOption, jsonOption, parallelismOption, parsedAs } from './flags.js'
-import { loadJobGraph } from './load-job-graph.js'
 import { planDot, planMermaid } from './plan-diagrams.js'
 import { planJson, planReport } from './plan-report.js'
 import { planText } from './plan-text.js'

@@ -4,10 +4,10 @@ import { oneOf } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { withOverrides } from '../graph/overrides.js'
+import { type JobFile, openJobFile } from '../loading/job-file.js'
+import { loadJobGraph } from '../loading/load-job-graph.js'
 import { addClusterOptions, clientFor, namesCluster, waitOptions } from './cluster-flags.js'
 import { parallelismOption, parsedAs } from './flags.js'
-import { type JobFile, openJobFile } from './job-file.js'
-import { loadJobGraph } from './load-job-graph.js'
 import { attend, type RunFlags, runJob, submitOptions } from './run-job.js'
 
 export function define(command: Command): void {

@@ -1,4 +1,9 @@
-import type { KeyGroupRange, StateHandle, StateMetaInfo } from '../checkpoint/snapshot.js'
+import type {
+  KeyGroupRange,
+  StateFile,
+  StateHandle,
+  StateMetaInfo,
+} from '../checkpoint/snapshot.js'
 import { DataInput } from './data-input.js'
 import { readKeyedHeader, readOperatorHeader } from './state-header.js'
 
@@ -8,7 +13,6 @@ import { readKeyedHeader, readOperatorHeader } from './state-header.js'
 const MAX_DEPTH = 16
 const MODES = ['SPLIT_DISTRIBUTE', 'UNION', 'BROADCAST'] as const
 
-type StateFile = NonNullable<StateHandle['files']>[number]
 type Handle = Omit<StateHandle, 'kind'>
 
 interface Stream {
@@ -63,20 +67,25 @@ export function readStream(input: DataInput, depth = 0): Stream | undefined {
       const data = input.bytes()
       return { size: data.length, data }
     }
-    case 2:
-      return { size: readSize(input), file: { path: input.utf(), relative: false } }
+    case 2: {
+      const size = readSize(input)
+      return { size, file: { path: input.utf(), relative: false, size } }
+    }
     case 3:
       readRangeAndOffsets(input)
       return readStream(input, depth + 1)
-    case 6:
-      return { file: { path: input.utf(), relative: true }, size: readSize(input) }
+    case 6: {
+      const path = input.utf()
+      const size = readSize(input)
+      return { size, file: { path, relative: true, size } }
+    }
     case 15: {
-      input.skip(8)
+      const start = readSize(input)
       const size = readSize(input)
       input.skip(4)
       const path = input.utf()
       input.utf()
-      return { size, file: { path, relative: false } }
+      return { size, file: { path, relative: false, size: start + size } }
     }
     case 16:
       return { size: 0 }

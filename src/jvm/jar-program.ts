@@ -9,6 +9,8 @@ import { Jvm, JvmSilentError } from './jvm.js'
 
 /** How long a `main` may take to build its job. */
 export const DEFAULT_TIMEOUT_MS = 60_000
+/** Where no flag can raise it. */
+const CAPTURE_TIMEOUT_MS = 600_000
 
 export interface JarOptions {
   readonly args?: readonly string[] | undefined
@@ -27,8 +29,14 @@ export interface JarProgram extends Omit<JarOptions, 'parallelism'> {
 }
 
 export type CaptureMessage =
-  | { readonly type: 'graph' | 'returned' }
+  | { readonly type: 'graph'; readonly uids: readonly string[] }
+  | { readonly type: 'returned' }
   | { readonly type: 'failed'; readonly failure: SerializedThrowable }
+
+export interface Captured {
+  readonly upload: Buffer
+  readonly uids: readonly string[]
+}
 
 export function flinkForJar(folder = flinkHomeFolder()): FlinkHome {
   if (folder) return openFlinkHome(folder)
@@ -54,7 +62,7 @@ export async function captureJar(jar: string, options: JarOptions): Promise<Buff
   const jvm = await Jvm.start<CaptureMessage>({ flink, mainClass, javaOptions: QUICK_START })
   try {
     jvm.send(jarProgram(flink, jar, options))
-    return await uploadIn(jvm.receive(10 * DEFAULT_TIMEOUT_MS), jvm, 10 * DEFAULT_TIMEOUT_MS)
+    return (await uploadIn(jvm.receive(CAPTURE_TIMEOUT_MS), jvm, CAPTURE_TIMEOUT_MS)).upload
   } finally {
     await jvm.end()
   }
@@ -65,7 +73,7 @@ export async function uploadIn(
   answer: Promise<Frame<CaptureMessage>>,
   jvm: Pick<Jvm<unknown>, 'lastWords'>,
   timeoutMs: number,
-): Promise<Buffer> {
+): Promise<Captured> {
   const noJob = (how: string, why: string): Error =>
     new InvalidInputError(`Its main ${how} without submitting a job.${why}`)
   const { message, bytes } = await answer.catch((error: unknown) => {
@@ -77,7 +85,7 @@ export async function uploadIn(
   })
   if (message.type === 'failed') throw noJob('failed', `\n${reasonOf(message.failure)}`)
   if (message.type === 'returned') throw noJob('returned', jvm.lastWords())
-  return bytes
+  return { upload: bytes, uids: message.uids }
 }
 
 function reasonOf(failure: SerializedThrowable): string {

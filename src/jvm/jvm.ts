@@ -3,7 +3,9 @@ import { mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import type { Duplex } from 'node:stream'
+import { pathToFileURL } from 'node:url'
 import { InvalidInputError } from '../core/errors.js'
+import { packageFile } from '../core/package-file.js'
 import { bridgeClasses } from './compile.js'
 import type { FlinkHome } from './flink-home.js'
 import { encodeFrame, type Frame, readFrames } from './frames.js'
@@ -53,7 +55,7 @@ export class Jvm<Message> extends JavaProcess {
       '-XX:+UseSerialGC',
       `-XX:ErrorFile=${join(scratch, 'crash.log')}`,
       `-Djava.io.tmpdir=${scratch}`,
-      '-Dorg.apache.logging.log4j.level=OFF',
+      `-Dlog4j.configurationFile=${pathToFileURL(packageFile('java/log4j2.properties'))}`,
       '-Dlog4j2.disableJmx=true',
       ...javaOptions,
       ...['-cp', [classes, flink.classPath].join(delimiter), mainClass],

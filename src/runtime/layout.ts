@@ -2,12 +2,18 @@ import { at, invariant } from '../core/errors.js'
 import type { OperatorId } from '../core/ids.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type { PlanNode } from '../graph/plan.js'
-import type { JobProgram, KeySelector, OperatorDescriptor } from '../streaming/program.js'
+import type {
+  DeclaredStates,
+  JobProgram,
+  KeySelector,
+  OperatorDescriptor,
+} from '../streaming/program.js'
 
 export interface NodeLayout {
   readonly plan: PlanNode
   readonly operatorId: OperatorId
   readonly operator: OperatorDescriptor
+  readonly states: DeclaredStates | undefined
   readonly vertexIndex: number
   /** Whether every source that feeds it is bounded. */
   bounded: boolean
@@ -36,9 +42,18 @@ export function layOut(jobGraph: JobGraph, program: JobProgram): JobLayout {
   const chains = jobGraph.vertices.map((vertex, vertexIndex) =>
     vertex.operators.toReversed().map(({ id, nodeId }): NodeLayout => {
       const plan = planNodes.get(nodeId)
-      const operator = program.nodes[nodeId]?.operator
+      const { operator, states } = program.nodes[nodeId] ?? {}
       if (!plan || !operator) throw new Error(`The job's code has no operator for node ${nodeId}.`)
-      return { plan, operatorId: id, operator, vertexIndex, bounded: true, inputs: [], outputs: [] }
+      return {
+        plan,
+        operatorId: id,
+        operator,
+        states,
+        vertexIndex,
+        bounded: true,
+        inputs: [],
+        outputs: [],
+      }
     }),
   )
   const nodes = new Map(chains.flat().map((node) => [node.plan.id, node]))

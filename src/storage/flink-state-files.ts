@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs'
 import { dirname, sep } from 'node:path'
-import type { Snapshot, StateHandle } from '../checkpoint/snapshot.js'
+import type { Snapshot, StateFile, StateHandle } from '../checkpoint/snapshot.js'
 import { fileNotFound } from '../core/file-segment.js'
 import type { Io } from '../core/io.js'
 import { exists } from './files.js'
 import type { Place } from './paths.js'
 import type { FoundSnapshot } from './read-snapshot.js'
 import { mapHandles } from './snapshot-format.js'
-
-type StateFile = NonNullable<StateHandle['files']>[number]
 
 /**
  * Makes each handle of a snapshot that Flink wrote need the files that it names; state that is inline

@@ -4,7 +4,7 @@ import type { AnyProcessFunction, Field } from './program.js'
 
 // The types say most of this too, but nothing checks them in JavaScript or under `flinklet run`.
 
-function refuse(what: string, expected: string, value: unknown): never {
+export function refuse(what: string, expected: string, value: unknown): never {
   const shown = typeof value === 'string' ? JSON.stringify(value) : describe(value)
   throw new InvalidInputError(`${what} must be ${expected}, but is ${shown}.`)
 }

@@ -9,6 +9,7 @@ import {
 } from './arguments.js'
 import { collectResults } from './collect.js'
 import { ConnectedStreams } from './connected-streams.js'
+import { checkedStates } from './declared-states.js'
 import {
   type Comparable,
   type FieldArgument,
@@ -47,6 +48,7 @@ import type {
   WindowAssigner,
 } from './program.js'
 import type { BuiltInSink, Sink } from './sink.js'
+import type { StateDeclarations } from './state.js'
 import {
   addOperator,
   type FeedbackTransformation,
@@ -253,6 +255,12 @@ export class SingleOutputStreamOperator<T> extends DataStream<T> {
   /** Fixes the operator's id, so that its state is found again after the job has changed. */
   uid(uid: string): this {
     setText(this.transformation, 'uid', uid)
+    return this
+  }
+
+  /** Declares all the named states of its function, so that `flinklet check` can prove a restore. */
+  states(states: StateDeclarations): this {
+    this.transformation.settings.states = checkedStates(states)
     return this
   }
 

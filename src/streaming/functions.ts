@@ -1,4 +1,4 @@
-import type { KeyedStateStore, OperatorStateStore } from './state.js'
+import type { KeyedStateStore, OperatorStateStore, StateDeclarations } from './state.js'
 
 export type KeyPart = string | number | bigint | boolean | null
 export type Key = KeyPart | readonly Key[]
@@ -84,6 +84,7 @@ export type ProcessElement<T, R, C> = (record: T, context: C, out: Collector<R>)
 
 /** Each subtask works on its own copy of the object, so `this` may hold what `open` made. */
 export interface FunctionLifecycle<R, C> {
+  readonly states?: StateDeclarations
   open?(context: C): unknown
   /** After the last record of a bounded or drained input. No key is current. */
   finish?(context: ProcessContext, out: Collector<R>): Emitted<R>

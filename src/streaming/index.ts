@@ -39,7 +39,7 @@ export type { DataStreamSink } from './operator-settings.js'
 export type { WatermarkStrategy, WindowAssigner } from './program.js'
 export type { Sink, SinkContext, SinkWriter } from './sink.js'
 export type { Source, SourceBatch, SourceContext } from './source.js'
-export type { ListState, MapState, ValueState } from './state.js'
+export type { ListState, MapState, StateDeclarations, ValueState } from './state.js'
 export type { WindowedStream } from './windowed-stream.js'
 export {
   EventTimeSessionWindows,

@@ -2,6 +2,8 @@ import { InvalidInputError } from '../core/errors.js'
 import { parseId } from '../core/ids.js'
 import { MAX_PARALLELISM } from '../graph/limits.js'
 import { someText, wholeNumber } from './arguments.js'
+import { checkedStates } from './declared-states.js'
+import type { StateDeclarations } from './state.js'
 import type { OperatorTransformation } from './transformation.js'
 
 export function setParallelism(operator: OperatorTransformation, parallelism: number): void {
@@ -59,6 +61,11 @@ export class DataStreamSink {
 
   uid(uid: string): this {
     setText(this.#operator, 'uid', uid)
+    return this
+  }
+
+  states(states: StateDeclarations): this {
+    this.#operator.settings.states = checkedStates(states)
     return this
   }
 

@@ -66,7 +66,7 @@ export class PlanBuilder {
     if (operator.kind === 'writer') draft.yielding = true
     if (operator.kind === 'committer' || operator.kind === 'collect') draft.stateful = true
     this.#drafts.set(id, draft)
-    this.programs[id] = { operator }
+    this.programs[id] = { operator, ...(settings.states && { states: settings.states }) }
     this.#connect(draft, inputs)
     return draft
   }

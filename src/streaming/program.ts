@@ -14,6 +14,7 @@ import type {
 } from './functions.js'
 import type { BuiltInSink, Sink } from './sink.js'
 import type { BuiltInSource, Source } from './source.js'
+import type { StateDeclaration } from './state.js'
 
 /**
  * What each node of a plan does; the topology is in the plan alone. It is plain data in which every
@@ -29,7 +30,10 @@ export interface NodeProgram {
   readonly operator: OperatorDescriptor
   /** By the index of each HASH edge among the node's predecessors. */
   readonly keySelectors?: Readonly<Record<number, KeySelector>>
+  readonly states?: DeclaredStates
 }
+
+export type DeclaredStates = Readonly<Record<string, StateDeclaration>>
 
 /** A property name or a tuple index. */
 export type Field = string | number

@@ -42,3 +42,17 @@ export interface OperatorStateStore {
   /** One list for each subtask. A rescale deals the items of all lists out again. */
   operatorListState<T>(name: string): ListState<T>
 }
+
+export const STATE_KINDS = ['value', 'list', 'map', 'operatorList'] as const
+
+/** As in `valueState`, `listState`, `mapState` and `operatorListState`. */
+export type StateKind = (typeof STATE_KINDS)[number]
+
+export interface StateDeclaration {
+  readonly kind: StateKind
+  /** `flinklet check` asks it of every stored value, or of every item of a list or a map. */
+  readonly accepts?: (value: unknown) => boolean
+}
+
+/** All the named states of a function. It may use no other, so a restore can be proven. */
+export type StateDeclarations = Readonly<Record<string, StateKind | StateDeclaration>>

@@ -1,6 +1,7 @@
 import type { ChainingStrategy } from '../graph/plan.js'
+import { statesOfFunction } from './declared-states.js'
 import type { JobClient } from './job-client.js'
-import type { KeySelector, OperatorDescriptor } from './program.js'
+import type { DeclaredStates, KeySelector, OperatorDescriptor } from './program.js'
 
 /** What may be set on an operator after the call that made it. */
 export interface OperatorSettings {
@@ -14,6 +15,7 @@ export interface OperatorSettings {
   maxParallelism?: number
   slotSharingGroup?: string
   chainingStrategy?: ChainingStrategy
+  states?: DeclaredStates
 }
 
 export interface OperatorTransformation {
@@ -78,6 +80,7 @@ export function addOperator(pipeline: Pipeline, spec: OperatorSpec): OperatorTra
       parallelism,
       parallelismConfigured: nonParallel,
       maxParallelism: nonParallel ? 1 : undefined,
+      states: operator.kind === 'process' ? statesOfFunction(operator.function) : undefined,
     },
   }
   // A source runs only if something reads it.

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t, { type Test } from 'tap'
 import { checkRestore } from '../../src/checkpoint/restore.js'
-import { loadJobGraph } from '../../src/cli/load-job-graph.js'
 import { headline } from '../../src/core/errors.js'
 import { decideParallelism } from '../../src/graph/parallelism.js'
 import { readFlinkMetadata } from '../../src/java/read-metadata.js'
+import { loadJobGraph } from '../../src/loading/load-job-graph.js'
 import { NAMED_CASES, type RestoreCase, randomCases } from '../support/restore-cases.js'
 
 async function agreesWithFlink(t: Test, recorded: RestoreCase) {

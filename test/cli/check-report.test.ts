@@ -1,19 +1,19 @@
 import { cpSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import type { SuggestedChange } from '../../src/cli/check/findings.js'
-import { checkReport } from '../../src/cli/check/report.js'
-import { loadJobGraph } from '../../src/cli/load-job-graph.js'
-import { handlesOf } from '../../src/cli/snapshot/describe.js'
-import { openSnapshot } from '../../src/cli/snapshot/open-snapshot.js'
+import { checkJob } from '../../src/check/check-job.js'
+import type { SuggestedChange } from '../../src/check/findings.js'
+import { handlesOf } from '../../src/check/snapshot/describe.js'
+import { openSnapshot } from '../../src/check/snapshot/open-snapshot.js'
 import type { JobGraph } from '../../src/graph/job-graph.js'
 import { withOverrides } from '../../src/graph/overrides.js'
+import { loadJobGraph } from '../../src/loading/load-job-graph.js'
 import { NAMED_CASES, namedCase, type RestoreCase, randomCases } from '../support/restore-cases.js'
 
 async function reportOn(recorded: RestoreCase, edit = (graph: JobGraph) => graph) {
   const jobGraph = edit(await loadJobGraph(recorded.graphPath))
   const found = openSnapshot(recorded.snapshotPath)
-  return checkReport({ ...recorded, jobGraph, found, executed: false })
+  return checkJob({ ...recorded, jobGraph, found, executed: false })
 }
 
 const kinds = (findings: readonly { kind: string }[]) => findings.map(({ kind }) => kind)
@@ -34,13 +34,13 @@ const applying =
     return { ...graph, vertices }
   }
 
-t.test('exactly the accepted cases that the files show to be wrong get a warning', async (t) => {
-  const warned: Record<string, string> = {}
+t.test('the accepted cases that the files show to be wrong fail, and none is proven', async (t) => {
+  const failed: Record<string, string> = {}
   for (const recorded of NAMED_CASES.filter(({ verdict }) => verdict !== 'refused')) {
-    const { warnings } = await reportOn(recorded)
-    if (warnings.length > 0) warned[recorded.name] = kinds(warnings).join(' ')
+    const { verdict, faults } = await reportOn(recorded)
+    if (verdict !== 'unproven') failed[recorded.name] = kinds(faults).join(' ')
   }
-  t.strictSame(warned, {
+  t.strictSame(failed, {
     'uids-swapped': 'keyed-state-without-key state-of-another-operator state-of-another-operator',
     'keyed-made-non-keyed': 'keyed-state-without-key',
     'canonical-to-forst': 'state-backend-changed',
@@ -53,20 +53,17 @@ t.test('exactly the accepted cases that the files show to be wrong get a warning
   })
 })
 
-t.test(
-  'every random change is explained, and those that failed a task are warned of',
-  async (t) => {
-    for (const recorded of randomCases(t.testdir())) {
-      const { verdict, warnings, operators } = await reportOn(recorded)
-      const refusesOne = operators.some(({ status }) => status === 'refused')
-      const refused = recorded.verdict === 'refused'
-      t.strictSame([verdict === 'refused', refusesOne], [refused, refused], recorded.name)
-      if (recorded.verdict === 'task-failed') t.not(warnings.length, 0, recorded.name)
-    }
-  },
-)
+t.test('every random change is explained, and those that failed a task have a fault', async (t) => {
+  for (const recorded of randomCases(t.testdir())) {
+    const { verdict, operators } = await reportOn(recorded)
+    const refusesOne = operators.some(({ status }) => status === 'refused')
+    const refused = recorded.verdict === 'refused'
+    t.strictSame([verdict === 'refused', refusesOne], [refused, refused], recorded.name)
+    if (recorded.verdict === 'task-failed') t.equal(verdict, 'failed', recorded.name)
+  }
+})
 
-t.test('following the suggested changes makes the job restore without a warning', async (t) => {
+t.test('following the suggested changes makes the job restore without a fault', async (t) => {
   for (const name of [
     'uid-renamed',
     'merged-files-source-uid-renamed',
@@ -89,9 +86,9 @@ t.test('following the suggested changes makes the job restore without a warning'
 
 t.test('every fault is reported, not only the first', async (t) => {
   const report = await reportOn(namedCase('uid-renamed'), (graph) =>
-    withOverrides(applying([{ operatorId: graph.vertices[0]!.id, maxParallelism: 64 }])(graph), {
-      parallelism: 200,
-    }),
+    applying([{ operatorId: graph.vertices[0]!.id, maxParallelism: 64 }])(
+      withOverrides(graph, { parallelism: 200 }),
+    ),
   )
   t.strictSame(kinds(report.faults), [
     'above-own-max-parallelism',
@@ -102,12 +99,12 @@ t.test('every fault is reported, not only the first', async (t) => {
   ])
 })
 
-t.test('each operator is restored, new, dropped or refused', async (t) => {
+t.test('each operator is restored, unproven, new, dropped or refused', async (t) => {
   const rows = async (recorded: RestoreCase) =>
     (await reportOn(recorded)).operators.map((row) => `${row.status} ${row.uid} ${row.stateSize}`)
   const renamed = namedCase('uid-renamed')
-  const kept = ['restored source 546', 'restored parse 0', 'new counter 0', 'restored buffer 412']
-  const rest = [...kept, 'restored offsets 384', 'restored out 0']
+  const kept = ['unproven source 546', 'restored parse 0', 'new counter 0', 'unproven buffer 412']
+  const rest = [...kept, 'unproven offsets 384', 'restored out 0']
   t.match(await rows(renamed), [...rest, /^refused count 25\d\d$/])
 
   const allowed = { ...renamed, allowNonRestoredState: true }
@@ -148,40 +145,49 @@ t.test("the cluster's backend can be named", async (t) => {
   const report = await reportOn(namedCase('native-rocksdb-to-heap'), (graph) =>
     withOverrides(graph, { configuration }),
   )
-  t.strictSame(report.warnings, [])
+  t.strictSame(report.faults, [])
 })
 
-t.test('state files are unknown if none is here, and missing if only some are', async (t) => {
+t.test('state files are at fault if only some are here, or one is cut short', async (t) => {
   const recorded = { ...namedCase('value-type-changed-state-in-files'), snapshotPath: t.testdir() }
   cpSync(namedCase(recorded.name).snapshotPath, recorded.snapshotPath, { recursive: true })
-  const alone = await reportOn(recorded)
-  t.strictSame(alone.warnings, [])
-  t.match(alone.unknown.join('\n'), /names and types of states.*not on this machine/s)
+  t.equal((await reportOn(recorded)).verdict, 'unproven')
 
   const { operators } = openSnapshot(recorded.snapshotPath).snapshot
-  const [missing, ...others] = operators.flatMap(handlesOf).flatMap((handle) => handle.files ?? [])
-  for (const { path } of others) writeFileSync(join(recorded.snapshotPath, path), '')
-  t.match((await reportOn(recorded)).warnings, [
-    { kind: 'state-file-unreadable', message: missing!.path },
-  ])
+  const [last, ...others] = operators.flatMap(handlesOf).flatMap((handle) => handle.files ?? [])
+  const write = (path: string, size: number) =>
+    writeFileSync(join(recorded.snapshotPath, path), Buffer.alloc(size))
+  for (const { path, size } of others) write(path, size)
+  const problems = async () => (await reportOn(recorded)).faults.map(({ message }) => message)
+  t.match(await problems(), { length: 1, 0: `${last!.path} is missing` })
+  write(last!.path, last!.size - 1)
+  t.match(await problems(), { length: 1, 0: `${last!.path} is cut short` })
+  write(last!.path, last!.size)
+  t.strictSame(await problems(), [])
 })
 
-t.test('master state is refused, taken or warned of by what is known of the hooks', async (t) => {
+t.test('master state is refused, lost or unproven by what is known of the hooks', async (t) => {
   const renamed = namedCase('master-hook-renamed')
   t.match((await reportOn(renamed)).faults, [{ exception: renamed.message, fix: /inferred/ }])
   for (const [masterHooks, expected] of [
-    [['external-system'], []],
-    [['*external-system*', 'other'], []],
-    [['external'], ['unmapped-master-state']],
-    [['*external*'], ['master-state-unclaimed']],
-    [['other', '*'], ['master-state-unclaimed']],
-    [[], ['master-state-unclaimed']],
-    [undefined, ['master-state-unclaimed']],
+    [['external-system'], 'master-state-unread'],
+    [['external'], 'unmapped-master-state'],
+    [['other', '*'], 'master-state-unread'],
+    [[], 'master-state-unclaimed'],
+    [undefined, 'master-state-unclaimed'],
   ] as const) {
     const edit = (graph: JobGraph) => ({ ...graph, plan: { ...graph.plan, masterHooks } })
-    const { faults, warnings } = await reportOn(renamed, edit)
-    t.strictSame(kinds([...faults, ...warnings]), expected, String(masterHooks))
-    const allowed = await reportOn({ ...renamed, allowNonRestoredState: true }, edit)
-    t.strictSame([allowed.faults, allowed.warnings], [[], []])
+    const { faults, unproven } = await reportOn(renamed, edit)
+    const ofHooks = kinds([...faults, ...unproven]).filter((kind) => kind.includes('master'))
+    t.strictSame(ofHooks, [expected], String(masterHooks))
+    t.strictSame((await reportOn({ ...renamed, allowNonRestoredState: true }, edit)).faults, [])
   }
+})
+
+t.test('-n accepts keyed state that is dropped, and not state that changes hands', async (t) => {
+  const allowed = (name: string) => reportOn({ ...namedCase(name), allowNonRestoredState: true })
+  const dropped = await allowed('keyed-made-non-keyed')
+  t.strictSame(dropped.faults, [])
+  t.ok(dropped.operators.some(({ notes }) => notes.includes('drops keyed state')))
+  t.equal((await allowed('uids-swapped')).verdict, 'failed')
 })

@@ -3,6 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import t, { type Test } from 'tap'
+import { startCluster } from '../../src/testing.js'
 import { recordingPath, repoPath } from '../support/recordings.js'
 import { namedCase } from '../support/restore-cases.js'
 
@@ -10,7 +11,11 @@ const ORDERS = recordingPath('savepoints/snapshots/orders-canonical')
 
 function flinklet(...args: string[]) {
   const main = repoPath('build/src/cli/main.js')
-  return spawnSync(process.execPath, [main, ...args], { encoding: 'utf8', timeout: 30_000 })
+  return spawnSync(process.execPath, [main, ...args], {
+    encoding: 'utf8',
+    timeout: 30_000,
+    env: { ...process.env, FLINK_HOME: '' },
+  })
 }
 
 function checkCase(name: string, ...flags: string[]) {
@@ -31,15 +36,51 @@ function ordersPlan(t: Test, keyed: object, settings: object = {}) {
   return join(t.testdir({ 'plan.json': JSON.stringify({ nodes, ...settings }) }), 'plan.json')
 }
 
-t.test("the exit code is the JobManager's verdict, and --strict minds warnings", async (t) => {
-  t.match(checkCase('unchanged', '--strict'), { status: 0, stdout: /accepts this restore\.\n$/ })
+t.test('a fault exits with 1 and a doubt with 3, which only --allow-unproven lifts', async (t) => {
+  t.match(checkCase('unchanged'), { status: 3, stdout: /Give the job's jar.*not proven\.\n$/s })
+  t.equal(checkCase('unchanged', '--allow-unproven', '--strict').status, 0)
   t.match(checkCase('stateful-removed'), { status: 1, stdout: /^refused +list +buffer +412 B/m })
   t.match(checkCase('stateful-removed', '--allowNonRestoredState'), {
-    status: 0,
-    stdout: 'drops 412 B of state',
+    status: 3,
+    stdout: /^dropped +list +buffer +412 B/m,
   })
-  t.match(checkCase('key-type-changed'), { status: 0, stdout: /LongSerializer.*StringSerializer/ })
-  t.equal(checkCase('key-type-changed', '--strict').status, 1)
+  t.match(checkCase('key-type-changed', '-n', '--allow-unproven'), {
+    status: 1,
+    stdout: 'Old type: LongSerializer\n  New type: StringSerializer',
+  })
+  t.equal(checkCase('uid-renamed', '-n', '--allow-unproven').status, 0)
+  t.equal(checkCase('uid-renamed', '-n', '--allow-unproven', '--strict').status, 1)
+})
+
+t.test('a plan is proven against a simulated snapshot', async (t) => {
+  const { client, close } = await startCluster()
+  t.teardown(close)
+  const nodes = (changes: object) => [
+    { id: 1, type: 'Source: numbers', pact: 'Data Source', uid: 'numbers', parallelism: 2 },
+    {
+      id: 2,
+      type: 'count',
+      uid: 'count',
+      keyed: true,
+      parallelism: 2,
+      predecessors: [{ id: 1, ship_strategy: 'HASH' }],
+      ...changes,
+    },
+  ]
+  const folder = t.testdir()
+  const job = await client.submitJob({ nodes: nodes({}) } as never)
+  await job.waitForTasks()
+  const savepoint = await job.stop({ targetDirectory: folder })
+  for (const [changes, flags, status, stdout] of [
+    [{ parallelism: 5 }, [], 0, /rescaled from 2 to 5.*Proven: .* no state is lost/s],
+    [{ stateful: false }, [], 1, /"state" of "count".* is never claimed/],
+    [{ stateful: false }, ['-n'], 0, /drops "state".*drops only the state marked/s],
+    [{ keyed: false, stateful: true }, [], 1, /gets keyed state and has no key/],
+  ] as const) {
+    writeFileSync(join(folder, 'plan.json'), JSON.stringify({ nodes: nodes(changes) }))
+    const checked = flinklet('check', '-s', savepoint, join(folder, 'plan.json'), ...flags)
+    t.match(checked, { status, stdout }, JSON.stringify(changes))
+  }
 })
 
 t.test('a graph is checked on its own release unless another is named', async (t) => {
@@ -50,7 +91,7 @@ t.test('a graph is checked on its own release unless another is named', async (t
     flinkVersion: '1.20',
     faults: [{ exception: namedCase('old-reads-newer-savepoint').message }],
   })
-  t.equal(checkCase('old-reads-newer-savepoint', '--flink-version', '2.2').status, 0)
+  t.equal(checkCase('old-reads-newer-savepoint', '--flink-version', '2.2').status, 3)
 })
 
 t.test('a renamed uid in a plan gets its fix, and names cannot forge lines', async (t) => {
@@ -64,7 +105,7 @@ t.test('a renamed uid in a plan gets its fix, and names cannot forge lines', asy
 
 t.test("a plan's own allowNonRestoredState counts, and so does -p", async (t) => {
   const plan = ordersPlan(t, { uid: 'totals' }, { allowNonRestoredState: true })
-  t.equal(flinklet('check', '-s', ORDERS, plan).status, 0)
+  t.equal(flinklet('check', '-s', ORDERS, plan).status, 3)
   t.match(flinklet('check', '-s', ORDERS, plan, '-p', '129'), {
     status: 1,
     stdout: 'Set its parallelism to 128 or less',
@@ -81,7 +122,7 @@ t.test('a job module is checked with its arguments', async (t) => {
     faults: [{ kind: 'unmapped-state', change: { uid: 'sums' } }],
   })
   t.match(check(`${fixtures}/savepoint`, '-n', '--', 'count'), {
-    warnings: [{ kind: 'state-not-executable', message: 'written by a simulated job' }],
+    faults: [{ kind: 'state-not-executable', message: 'written by a simulated job' }],
   })
 })
 
@@ -105,8 +146,8 @@ t.test('FILE may be a pipe', { skip: process.platform === 'win32' }, async (t) =
     ORDERS,
   ]
   t.match(spawnSync('sh', args, { encoding: 'utf8', timeout: 30_000 }), {
-    status: 0,
-    stdout: 'accepts this restore',
+    status: 3,
+    stdout: 'No fault found',
   })
 })
 
@@ -120,7 +161,7 @@ t.test('bad input exits with 2 and names the cause', async (t) => {
     [join(dir, 'savepoints'), graphPath, /Name one of the snapshots in it: savepoint-1/],
     [cut, graphPath, /Cannot read the snapshot .*cut: /],
     [graphPath, graphPath, /unchanged.bin.gz: Unexpected magic number/],
-    ['s3://bucket/savepoint', graphPath, /Copy the snapshot's _metadata/],
+    ['s3://bucket/savepoint', graphPath, /Set FLINK_HOME .* or copy the snapshot/],
     [ORDERS, join(ORDERS, '_metadata'), /a snapshot's _metadata, not a job/],
     [ORDERS, join(dir, 'none.json'), /none.json: there is no such file/],
   ] as const)

@@ -1,11 +1,12 @@
 // The entry of a job's own process. It is here, and not in `runtime`, because a job's module imports
 // the whole package.
 import { Worker } from 'node:worker_threads'
-import { InvalidInputError, toThrowable } from '../../core/errors.js'
+import { InvalidInputError, invariant, toThrowable } from '../../core/errors.js'
 import { packageFile } from '../../core/package-file.js'
 import type {
   FromJobProcess,
   PlanMessage,
+  RehearseMessage,
   StartMessage,
   ToJobProcess,
 } from '../../runtime/code/process-messages.js'
@@ -24,6 +25,7 @@ const sendToParent = process.send?.bind(process)
 process.send = undefined
 const exit = process.exit.bind(process)
 let runtime: Runtime | undefined
+let planned: JobProgram | undefined
 let ending = false
 
 function send(message: FromJobProcess): Promise<unknown> {
@@ -108,12 +110,21 @@ async function start(message: StartMessage): Promise<void> {
 async function plan({ module }: PlanMessage): Promise<void> {
   const { runUntilJob } = await import('./second-run.js')
   const { submission } = await awaitingJob('The module', runUntilJob(module))
-  await end(0, { type: 'planned', plan: submission.streamGraph.plan })
+  planned = submission.program
+  await send({ type: 'planned', plan: submission.streamGraph.plan })
+}
+
+async function rehearse(request: RehearseMessage): Promise<void> {
+  const node = planned?.nodes[request.nodeId]
+  invariant(node, `node ${request.nodeId} is not in the planned job`)
+  const facts = await (await import('../../runtime/rehearse.js')).rehearse(node, request)
+  await send({ type: 'rehearsed', facts })
 }
 
 async function receive(message: ToJobProcess): Promise<void> {
   if (message.type === 'start') return start(message)
   if (message.type === 'plan') return plan(message)
+  if (message.type === 'rehearse') return rehearse(message)
   if (message.type === 'pauseOutput') return valves[message.stream].ask(message.paused)
   if (message.type !== 'close') return runtime?.handle(message)
   await runtime?.close()

@@ -1,6 +1,8 @@
+import type { OperatorFacts } from '../../checkpoint/rehearsal-facts.js'
 import type { SerializedThrowable } from '../../core/errors.js'
 import type { Plan } from '../../graph/plan.js'
 import type { JobRuntimeOptions, RuntimeCommand, RuntimeEvent } from '../protocol.js'
+import type { RehearsalRequest } from '../rehearse.js'
 import type { BundleCode, JobModule, SourceCode } from './code-format.js'
 
 /** Below the package's root. Its argument is the parent's process id, then a memory limit. */
@@ -20,12 +22,19 @@ export interface PlanMessage {
   readonly module: JobModule
 }
 
+/** After `plan`: reads one operator's state, and answers with `rehearsed`. */
+export interface RehearseMessage extends RehearsalRequest {
+  readonly type: 'rehearse'
+}
+
 /** Commands may be sent once `ready` has answered `start`. */
-export type ToJobProcess = StartMessage | PlanMessage | RuntimeCommand | { readonly type: 'close' }
+export type ToJobProcess =
+  StartMessage | PlanMessage | RehearseMessage | RuntimeCommand | { readonly type: 'close' }
 
 export type FromJobProcess =
   | RuntimeEvent
   | { readonly type: 'ready' }
   | { readonly type: 'planned'; readonly plan: Plan }
+  | { readonly type: 'rehearsed'; readonly facts: OperatorFacts }
   /** Why the process is about to end. */
   | { readonly type: 'fatal'; readonly failure: SerializedThrowable }

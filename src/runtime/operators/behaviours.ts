@@ -10,6 +10,7 @@ import { windowing } from './windows.js'
 
 export function createBehaviour(operator: Operator, node: NodeLayout): Behaviour {
   const described = node.operator
+  operator.declared = node.states
   switch (described.kind) {
     case 'map':
       return mapping(operator, described)

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { inspect } from 'node:util'
 import { encodeValue } from '../../streaming/data/encoder.js'
 import type { CollectChunk } from '../../streaming/program.js'
+import { COLLECTED } from '../state/restored-state.js'
 import type { Behaviour } from './behaviour.js'
 import type { Operator } from './operator.js'
 
@@ -45,7 +46,7 @@ interface CollectState {
  */
 export function collecting(operator: Operator): Behaviour {
   const { info, task } = operator
-  const slot = operator.state.listSlot<CollectState>('collected')
+  const slot = operator.state.listSlot<CollectState>(COLLECTED)
   // What was collected before a savepoint is for the reader of the job that took it.
   const restored = slot.get()?.find(({ jobId }) => task.checkpointing && jobId === info.jobId)
   const state = restored ?? { jobId: info.jobId, epoch: randomUUID(), sequence: 0, held: [] }

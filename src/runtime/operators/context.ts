@@ -7,6 +7,7 @@ import type {
   TimeWindow,
   WindowContext,
 } from '../../streaming/functions.js'
+import type { StateKind } from '../../streaming/state.js'
 import { listState, mapState, type Slot, valueState } from '../state/handles.js'
 import { type KeyId, keyOf } from '../state/keys.js'
 import { describeValue, isThenable, UnrecoverableError } from '../unrecoverable.js'
@@ -33,8 +34,12 @@ export function createContext(operator: Operator, timers?: TimerService): Functi
       'has no current key. Keyed state and timers work directly after keyBy, for a record or a timer.',
     )
   }
-  const keyed = <V, Handle>(type: string, create: (slot: Slot<V>) => Handle) =>
-    cached((name) => create(operator.state.keyedSlot(name, type, currentKey))) as never
+  const keyed = <V, Handle>(kind: StateKind, create: (slot: Slot<V>) => Handle) =>
+    cached((name) =>
+      create(
+        operator.state.keyedSlot(declared(operator, name, kind), kind.toUpperCase(), currentKey),
+      ),
+    ) as never
   const timer = (action: 'add' | 'delete', domain: TimeDomain) => (time: number) => {
     const key = currentKey()
     if (!timers) throw misuse(operator, 'cannot set timers: they need a function with onTimer.')
@@ -48,10 +53,12 @@ export function createContext(operator: Operator, timers?: TimerService): Functi
     counter: (name) => accumulators.get('counter', name),
     minimum: (name) => accumulators.get('minimum', name),
     maximum: (name) => accumulators.get('maximum', name),
-    valueState: keyed('VALUE', valueState),
-    listState: keyed('LIST', listState<unknown>),
-    mapState: keyed('MAP', mapState<Key, unknown>),
-    operatorListState: cached((name) => listState(operator.state.listSlot(name))) as never,
+    valueState: keyed('value', valueState),
+    listState: keyed('list', listState<unknown>),
+    mapState: keyed('map', mapState<Key, unknown>),
+    operatorListState: cached((name) =>
+      listState(operator.state.listSlot(declared(operator, name, 'operatorList'))),
+    ) as never,
     registerEventTimeTimer: timer('add', 'EVENT_TIME'),
     deleteEventTimeTimer: timer('delete', 'EVENT_TIME'),
     registerProcessingTimeTimer: timer('add', 'PROCESSING_TIME'),
@@ -62,6 +69,14 @@ export function createContext(operator: Operator, timers?: TimerService): Functi
     },
   }
   return Object.assign(new Position(operator, currentKey), context)
+}
+
+function declared(operator: Operator, name: string, kind: StateKind): string {
+  if (!operator.declared || operator.declared[name]?.kind === kind) return name
+  throw misuse(
+    operator,
+    `asked for the ${kind} state "${name}", which it does not declare as that.`,
+  )
 }
 
 /** A class, because getters in an object literal would make all its properties slow. */

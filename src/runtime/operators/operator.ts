@@ -1,4 +1,5 @@
 import type { TaskInfo } from '../../streaming/functions.js'
+import type { DeclaredStates } from '../../streaming/program.js'
 import type { Accumulators } from '../accumulators.js'
 import type { ClientOutput } from '../client-output.js'
 import type { KeyId } from '../state/keys.js'
@@ -56,6 +57,8 @@ export class Operator implements Output {
   timestamp: number | undefined = undefined
   key: KeyId | undefined = undefined
   currentWatermark: number
+  /** The states that its function may use. Undefined for any. */
+  declared: DeclaredStates | undefined = undefined
   /** Its task has had all its input. */
   inputEnded = false
   #behaviour: Behaviour = { process: (record) => this.pass(record) }

@@ -66,12 +66,12 @@ export function returned(operator: Operator, result: unknown, before: unknown): 
 }
 
 /** Flink's name for it. */
-const STATE_NAME = '_op_state'
+export const REDUCTION_STATE = '_op_state'
 
 /** A key's running result, for each record; in BATCH, only the last. */
 export function reducing(operator: Operator, reduction: Reduction): Behaviour {
   const { state, task } = operator
-  const results = state.table<unknown>(STATE_NAME, 'VALUE')
+  const results = state.table<unknown>(REDUCTION_STATE, 'VALUE')
   const copier = recordCopier()
   const copy = (value: unknown): unknown => copier.apply(value)
   const { first, combine }: Reducer =
@@ -79,7 +79,7 @@ export function reducing(operator: Operator, reduction: Reduction): Behaviour {
       ? {
           first: (record) => record,
           combine: (a, b) =>
-            state.admit(STATE_NAME, returned(operator, reduction.reduce(a, b), a), copy),
+            state.admit(REDUCTION_STATE, returned(operator, reduction.reduce(a, b), a), copy),
         }
       : fieldReducer(operator, reduction)
   const update = (record: unknown): unknown => {

@@ -66,3 +66,7 @@ const LIST: Contents = {
   },
   result: (records) => (records as unknown[]).map(copyRecord),
 }
+
+export function windowStateType({ kind }: WindowContents): string {
+  return kind === 'list' ? 'LIST' : kind === 'aggregate' ? 'AGGREGATING' : 'REDUCING'
+}

@@ -10,7 +10,7 @@ import { HeldTime } from './held-time.js'
 import type { Operator } from './operator.js'
 import { type Pane, Panes, type StoredPanes } from './panes.js'
 import { TimerService } from './timer-service.js'
-import { type Contents, contentsOf, WINDOW_STATE } from './window-contents.js'
+import { type Contents, contentsOf, WINDOW_STATE, windowStateType } from './window-contents.js'
 
 export function windowing(
   operator: Operator,
@@ -62,8 +62,7 @@ class Windows {
     this.#timers = timers
     this.#held = held
     this.#contents = contentsOf(operator, contents)
-    const type = { list: 'LIST', aggregate: 'AGGREGATING' }[contents.kind as string] ?? 'REDUCING'
-    this.#stored = operator.state.table(WINDOW_STATE, type)
+    this.#stored = operator.state.table(WINDOW_STATE, windowStateType(contents))
     for (const [key, panes] of this.#stored) this.#byKey.set(key, Panes.restore(panes))
     this.#stored.clear()
     this.#context = createContext(operator)

@@ -10,9 +10,10 @@ import {
   readHandle,
 } from './snapshot-format.js'
 
-/** The lists in which a source and a sink's committer keep their state. */
+/** The lists in which a source, a sink's committer and `executeAndCollect` keep their state. */
 export const SPLITS = 'splits'
 export const COMMITTABLES = 'committables'
+export const COLLECTED = 'collected'
 /** The list that says what a source reads. It is the same in every subtask, and each gets it. */
 export const SOURCE_INPUT = '_source_input'
 

@@ -12,7 +12,7 @@ export interface Timer {
   readonly times: Map<number, number>
 }
 
-const STATE_NAMES: Readonly<Record<TimeDomain, string>> = {
+export const TIMER_STATES: Readonly<Record<TimeDomain, string>> = {
   EVENT_TIME: '_timer_state/event_timers',
   PROCESSING_TIME: '_timer_state/processing_timers',
 }
@@ -33,7 +33,7 @@ export class TimerQueue {
   #nextOrder = 0
 
   constructor(state: StateStore, domain: TimeDomain) {
-    this.#times = state.table(STATE_NAMES[domain], 'TIMERS')
+    this.#times = state.table(TIMER_STATES[domain], 'TIMERS')
     this.#queue = this.#rebuild()
   }
 

@@ -6,7 +6,7 @@ import type { Feed, FeedHost } from './feed.js'
 /** A record and its timestamp. */
 type Entry = [unknown, number | undefined]
 
-const IN_LOOP = 'in_loop'
+export const IN_LOOP = 'in_loop'
 const FED_BACK_TOO_LATE =
   'got a record after its loop had ended. What a window, a timer or finish emits at the end of the input cannot go round again: move that operator out of the loop.'
 

@@ -107,7 +107,8 @@ export class ProcessHost implements RuntimeHost {
         for (const command of this.#early ?? []) this.#post(command)
         this.#early = undefined
         this.#listener.ready()
-      } else if (message.type !== 'planned') this.#listener.event(message)
+      } else if (message.type !== 'planned' && message.type !== 'rehearsed')
+        this.#listener.event(message)
     } catch (error) {
       this.#fatal ??= toThrowable(error)
       this.#killGroup()

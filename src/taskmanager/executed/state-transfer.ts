@@ -24,7 +24,7 @@ export function loadState(
   return { checkpointId: restored.checkpointId, stopped: restored.stopped, operators }
 }
 
-function loadOperator(state: OperatorState): LoadedOperatorState {
+export function loadOperator(state: OperatorState): LoadedOperatorState {
   const subtasks = state.subtasks.map(({ index, finished, handles }) => ({
     index,
     finished,

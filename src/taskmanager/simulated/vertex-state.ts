@@ -4,6 +4,7 @@ import {
   isKeyed,
   type OperatorState,
   type StateHandle,
+  type StateMetaInfo,
   type StatePayload,
 } from '../../checkpoint/snapshot.js'
 import type { OperatorId } from '../../core/ids.js'
@@ -21,6 +22,11 @@ const OPERATOR_STATE_BYTES = 256
 const KEYED_STATES = [{ name: 'state', type: 'VALUE' }] as const
 const OPERATOR_STATES = [{ name: 'state', mode: 'SPLIT_DISTRIBUTE' }] as const
 const SOURCE_STATES = [{ name: 'SourceReaderState', mode: 'SPLIT_DISTRIBUTE' }] as const
+
+/** The one named state of a simulated operator. */
+export function simulatedState(keyed: boolean, source: boolean): StateMetaInfo {
+  return keyed ? KEYED_STATES[0] : source ? SOURCE_STATES[0] : OPERATOR_STATES[0]
+}
 
 interface OperatorBytes {
   readonly operator: ShapeOperator

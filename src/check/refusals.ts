@@ -1,29 +1,29 @@
-import type { RestoreFacts } from '../../checkpoint/restore-faults.js'
-import { type OperatorState, operatorStateSize } from '../../checkpoint/snapshot.js'
-import { headline } from '../../core/errors.js'
-import type { JobVertex } from '../../graph/job-graph.js'
-import { formatSize, handlesOf, isInFlight, some } from '../snapshot/describe.js'
-import type { Fault, Finding } from './findings.js'
+import type { RestoreFacts } from '../checkpoint/restore-faults.js'
+import { type OperatorState, operatorStateSize } from '../checkpoint/snapshot.js'
+import { headline } from '../core/errors.js'
+import { formatSize, some } from '../core/words.js'
+import type { JobVertex } from '../graph/job-graph.js'
+import type { Finding } from './findings.js'
 import { type JobOperator, operatorLabel, type Pairing, stateLabel } from './pairing.js'
+import { handlesOf, isInFlight } from './snapshot/describe.js'
 import type { Successor } from './successors.js'
 
 type Advice = Omit<Finding, 'kind'>
 type Facts<Kind> = Extract<RestoreFacts, { kind: Kind }>
 
-const ALLOW = '-n (--allowNonRestoredState)'
+export const ALLOW = '-n (--allowNonRestoredState)'
 const USE_SAVEPOINT = 'or restore from a savepoint, which has no in-flight data'
 const RUN_AGAIN = 'give each finished operator there a new uid, so that it runs again'
-const KEEP_QUERY =
-  'which SQL cannot say. Keep the query and the options that shape its plan as they were'
+export const KEEP_QUERY = 'Keep the query and the options that shape its plan as they were'
 export const STATE_HOOKS = "list their identifiers as masterHooks in the job's plan"
-const SQL_NAME = /\w\[\d+\]/
+export const SQL_NAME = /\w\[\d+\]/
 const COMMITTER = 'Sink Committer: '
 
-/** The verdict's faults in plain words, each with its fix. Flink's own comes first. */
-export function explainFaults(
+/** Why the JobManager refuses, in plain words, each with its fix. Flink's own comes first. */
+export function explainRefusals(
   pairing: Pairing,
   successors: ReadonlyMap<OperatorState, Successor>,
-): Fault[] {
+): Finding[] {
   const told = new Set<string>()
   return pairing.verdict.faults.flatMap((fault) => {
     // Flink would name each operator of the chain in turn, and one change mends them all.
@@ -110,7 +110,9 @@ export function reconnect(
   }
   if (likely) {
     const isSql = SQL_NAME.test(name ?? likely.node.type)
-    const how = isSql ? `it would need ${hash}, ${KEEP_QUERY}` : `call ${setting} on that operator`
+    const how = isSql
+      ? `it would need ${hash}, which SQL cannot say. ${KEEP_QUERY}`
+      : `call ${setting} on that operator`
     return {
       fix: `It is probably ${operatorLabel(likely)} now: ${how}.`,
       change: { operatorId: likely.id, ...(uid !== undefined && { uid }), uidHash: operatorId },

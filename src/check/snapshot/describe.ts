@@ -6,7 +6,7 @@ import {
   type StateMetaInfo,
   snapshotSize,
 } from '../../checkpoint/snapshot.js'
-import { count } from '../../core/words.js'
+import { formatSize } from '../../core/words.js'
 import type { FoundSnapshot } from '../../storage/read-snapshot.js'
 
 export interface SnapshotSummary {
@@ -87,16 +87,4 @@ export function serializerName(className: string): string {
   const parts = className.slice(className.lastIndexOf('.') + 1).split('$')
   const named = parts.map((part) => part.replace(/(Config)?Snapshot$/, ''))
   return named.findLast((part) => part !== '' && part !== 'Serializer') ?? className
-}
-
-export function formatSize(bytes: number): string {
-  if (bytes < 1024) return `${Math.round(bytes)} B`
-  const power = Math.min(4, Math.floor(Math.log2(bytes) / 10))
-  return `${(bytes / 1024 ** power).toFixed(1)} ${' KMGT'[power]}B`
-}
-
-/** "a, b, c and 4 more". */
-export function some(items: readonly string[], most = 3): string {
-  const rest = items.length - most
-  return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${count(rest, 'more', 'more')}` : '')
 }

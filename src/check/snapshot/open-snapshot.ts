@@ -1,21 +1,53 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { Option } from 'commander'
 import { InvalidInputError } from '../../core/errors.js'
+import { flinkHomeFolder } from '../../jvm/flink-home.js'
 import { messageOf } from '../../storage/files.js'
-import { Paths, type Place, parsePath } from '../../storage/paths.js'
+import { Paths, type Place } from '../../storage/paths.js'
 import { type FoundSnapshot, METADATA, readSnapshot } from '../../storage/read-snapshot.js'
+import { RemoteFiles } from '../java/remote-files.js'
+import type { JavaSettings } from '../java/settings.js'
+import { isRemote } from './state-files.js'
 
 const MAX_SUGGESTED = 5
 
-export function dataDirOption(): Option {
-  return new Option('--data-dir <dir>', "find s3:// and the like in this server's data directory")
+export interface SnapshotSource {
+  readonly found: FoundSnapshot
+  /** Starts a JVM only when a file is asked of it. */
+  readonly remote: RemoteFiles
 }
 
-/** Reads the snapshot that the command line names. Takes no lock: a server may be running. */
+/** Copies of remote files last until `use` has ended. */
+export async function withSnapshot<T>(
+  path: string,
+  options: JavaSettings & { readonly dataDir?: string | undefined },
+  use: (source: SnapshotSource) => Promise<T>,
+): Promise<T> {
+  const { dataDir, flinkHome = flinkHomeFolder() } = options
+  const isElsewhere = isRemote(path) && !(dataDir && existsSync(join(dataDir, 'files')))
+  if (isElsewhere && !flinkHome)
+    throw new InvalidInputError(
+      `Only Flink's file system plugins can read ${path}. Set FLINK_HOME to an installation that has the plugin, or copy the snapshot here. ` +
+        'If a Flinklet server wrote the snapshot, give its --data-dir.',
+    )
+  const remote = new RemoteFiles(options)
+  try {
+    const found = isElsewhere
+      ? read(await remote.snapshot(path), path)
+      : openSnapshot(path, dataDir)
+    return await use({ found, remote })
+  } finally {
+    await remote.end()
+  }
+}
+
+/** One on this machine. Takes no lock: a server may be running. */
 export function openSnapshot(path: string, dataDir?: string): FoundSnapshot {
-  const place = placeOf(path, dataDir)
+  return read(placeOf(path, dataDir), path)
+}
+
+function read(place: Place, path: string): FoundSnapshot {
   try {
     return readSnapshot(place, path)
   } catch (error) {
@@ -27,11 +59,6 @@ export function openSnapshot(path: string, dataDir?: string): FoundSnapshot {
 }
 
 function placeOf(path: string, dataDir: string | undefined): Place {
-  if (parsePath(path).scheme !== 'file' && !(dataDir && existsSync(join(dataDir, 'files'))))
-    throw new InvalidInputError(
-      `Flinklet does not connect to ${path}. Copy the snapshot's ${METADATA} file here and name that. ` +
-        'If a Flinklet server wrote the snapshot, give its --data-dir.',
-    )
   const paths = new Paths(dataDir)
   const place = paths.resolve({ path, trusted: true })
   if (existsSync(place.local) || !/^file:.*%/i.test(path)) return place

@@ -1,12 +1,13 @@
-import { checkRestore, type RestoreVerdict } from '../../checkpoint/restore.js'
-import { hasState, type OperatorState } from '../../checkpoint/snapshot.js'
-import { at, invariant } from '../../core/errors.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
-import type { OperatorId } from '../../core/ids.js'
-import type { JobGraph, JobVertex } from '../../graph/job-graph.js'
-import { decideParallelism } from '../../graph/parallelism.js'
-import type { PlanNode } from '../../graph/plan.js'
-import type { FoundSnapshot } from '../../storage/read-snapshot.js'
+import { checkRestore, type RestoreVerdict } from '../checkpoint/restore.js'
+import { hasState, type OperatorState } from '../checkpoint/snapshot.js'
+import { at, invariant } from '../core/errors.js'
+import type { FlinkVersion } from '../core/flink-version.js'
+import type { OperatorId } from '../core/ids.js'
+import { operatorIdOfUid } from '../graph/hashing.js'
+import type { JobGraph, JobVertex } from '../graph/job-graph.js'
+import { decideParallelism } from '../graph/parallelism.js'
+import type { PlanNode } from '../graph/plan.js'
+import type { FoundSnapshot } from '../storage/read-snapshot.js'
 
 export interface CheckRequest {
   readonly jobGraph: JobGraph
@@ -15,6 +16,8 @@ export interface CheckRequest {
   readonly flinkVersion: FlinkVersion
   /** Whether the job's own functions will read the state, and not a simulation. */
   readonly executed: boolean
+  /** Those of a jar's job. A 1.20 graph has only their hashes. */
+  readonly uids?: readonly string[]
 }
 
 /** An operator of the new job, with the snapshot's entry that it is matched with. */
@@ -51,13 +54,15 @@ export function pair(request: CheckRequest): Pairing {
     flinkVersion,
   })
   const nodes = new Map(jobGraph.plan.nodes.map((node) => [node.id, node]))
+  const uids = new Map(request.uids?.map((uid) => [operatorIdOfUid(uid), uid]))
   const chains = new Map<JobVertex, JobOperator[]>()
   for (const [index, vertex] of jobGraph.vertices.entries()) {
     const { parallelism } = at(decided, index)
     const maxParallelism = at(verdict.maxParallelism, index)
     const chain = vertex.operators.toReversed().map(({ id, nodeId }): JobOperator => {
-      const node = nodes.get(nodeId)
-      invariant(node, `operator ${id} has no node`)
+      const planned = nodes.get(nodeId)
+      invariant(planned, `operator ${id} has no node`)
+      const node = uids.has(id) ? { ...planned, uid: uids.get(id) } : planned
       return { id, node, vertex, parallelism, maxParallelism, state: verdict.operators.get(id) }
     })
     chains.set(vertex, chain)

@@ -1,7 +1,7 @@
-import { isKeyed, type OperatorState } from '../../checkpoint/snapshot.js'
-import { isSource } from '../../graph/plan.js'
-import { handlesOf } from '../snapshot/describe.js'
+import { isKeyed, type OperatorState } from '../checkpoint/snapshot.js'
+import { isSource } from '../graph/plan.js'
 import { hasKey, type JobOperator, type Pairing, plainName, receivesState } from './pairing.js'
+import { handlesOf } from './snapshot/describe.js'
 
 /** Who in the new job may be the owner of state that nothing takes. */
 export interface Successor {

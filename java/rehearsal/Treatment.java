@@ -1,0 +1,52 @@
+package flinklet.rehearsal;
+
+import flinklet.snapshot.Reflect;
+import org.apache.flink.core.io.SimpleVersionedSerializerTypeSerializerProxy;
+import org.apache.flink.streaming.api.graph.StreamConfig;
+import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+
+/** How far an operator is taken. */
+enum Treatment {
+  /** Initialized and opened. */
+  OPENED,
+  /** A `Connector` reads its states, and no others exist. */
+  SERIALIZERS,
+  /** A source function: it declares its states when it is initialized, and is not opened. */
+  INITIALIZED,
+  /**
+   * Another kind of sink, which may commit or abort what it finds in its state. It is handed only
+   * empty states, and stopped once it has named all those of the snapshot.
+   */
+  WITHHELD,
+  /** As WITHHELD, and stopped where Flink's base class would go on to begin a transaction. */
+  TWO_PHASE;
+
+  static Treatment of(StreamOperator<?> operator, StreamConfig config, ClassLoader classes) {
+    if (operator instanceof Connector) return SERIALIZERS;
+    if (operator instanceof AbstractUdfStreamOperator) {
+      Class<?> function = ((AbstractUdfStreamOperator<?, ?>) operator).getUserFunction().getClass();
+      if (Reflect.isA(function, "SourceFunction")) return INITIALIZED;
+      if (Reflect.isA(function, "TwoPhaseCommitSinkFunction")) return TWO_PHASE;
+      if (Reflect.isA(function, "SinkFunction")) return WITHHELD;
+    }
+    boolean ofSqlFileSink = operator.getClass().getName().startsWith("org.apache.flink.connector.file.table.");
+    return ofSqlFileSink || takesCommittables(config, classes) ? WITHHELD : OPENED;
+  }
+
+  /** As the operators do that a sink puts before and after its committer. */
+  private static boolean takesCommittables(StreamConfig config, ClassLoader classes) {
+    for (StreamConfig.InputConfig input : config.getInputs(classes)) {
+      if (input instanceof StreamConfig.NetworkInputConfig
+          && ((StreamConfig.NetworkInputConfig) input).getTypeSerializer()
+              instanceof SimpleVersionedSerializerTypeSerializerProxy) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean withholds() {
+    return this == WITHHELD || this == TWO_PHASE;
+  }
+}

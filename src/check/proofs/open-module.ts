@@ -1,0 +1,41 @@
+import { isStop } from '../../checkpoint/snapshot.js'
+import { PlannedModule } from '../../client/code/plan-module.js'
+import { InvalidInputError } from '../../core/errors.js'
+import { StreamGraph } from '../../graph/stream-graph.js'
+import type { JobFile } from '../../loading/job-file.js'
+import { prepareModule } from '../../loading/job-module.js'
+import { loadOperator } from '../../taskmanager/executed/state-transfer.js'
+import { JOB_MODE } from '../../taskmanager/options.js'
+import type { CheckOptions } from '../check-savepoint.js'
+import type { OpenedJob } from '../open-job.js'
+import { type Prover, trialOf } from '../prove.js'
+
+/** Runs the module up to its job, in the process that will then read its operators' state. */
+export async function openModule(file: JobFile, options: CheckOptions): Promise<OpenedJob> {
+  const planned = new PlannedModule(options.signal)
+  const module: Prover = async (operator, { pairing }) => {
+    const { node, state, parallelism, maxParallelism } = operator
+    const { checkpointId, type } = pairing.found.snapshot
+    options.onProgress?.({ step: 'read', subject: node.type })
+    const facts = await planned.rehearse({
+      nodeId: node.id,
+      operatorName: node.type,
+      parallelism,
+      maxParallelism,
+      checkpointId,
+      stopped: type !== undefined && isStop(type),
+      state: loadOperator(state),
+    })
+    return trialOf(operator, facts, pairing)
+  }
+  try {
+    const plan = await planned.plan(await prepareModule(file.path, options))
+    const jobGraph = new StreamGraph(plan, options.flinkVersion).getJobGraph()
+    const executed = JOB_MODE.get(jobGraph.configuration) === 'executed'
+    return { jobGraph, executed, ...(executed && { module }), end: () => planned.end() }
+  } catch (error) {
+    await planned.end()
+    if (!(error instanceof InvalidInputError)) throw error
+    throw new InvalidInputError(`${file.name}: ${error.message}`)
+  }
+}
