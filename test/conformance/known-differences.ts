@@ -20,7 +20,130 @@ export function explains(known: KnownDifference, finding: Finding) {
   )
 }
 
+/** Conversations that are not replayed, and why. */
+export const LEFT_OUT: Record<string, string> = {
+  'mock-server': "Only its client was Flink's.",
+  'web-ui': "Flink's web UI is not served.",
+  'errors-other-version-graph': 'Its tasks fail in Java, on classes of the other version.',
+}
+
+const ANY = /^/
+
+/** A time of -1, or a state's time of 0, means "not yet" or "never", and that must agree. */
+const bothSet = ({ at, flink, ours }: Finding) =>
+  ![flink, ours].includes(at.includes('.timestamps.') ? 0 : -1)
+
+/** Texts that are the same but for what these patterns match. */
+const sameBut =
+  (...patterns: RegExp[]) =>
+  ({ flink, ours }: Finding) => {
+    const cut = (text: string) =>
+      patterns.reduce((rest, pattern) => rest.replace(pattern, ''), text)
+    return typeof flink === 'string' && cut(flink) === cut(ours)
+  }
+
+/** Every tolerance of the replay. A difference that none of these explains fails the test. */
 export const KNOWN_DIFFERENCES: readonly KnownDifference[] = [
+  {
+    why: 'Times are those of another clock, and work takes none of it.',
+    step: ANY,
+    at: /(time|timestamp|duration|\.now|last-modification|uploaded|start_delay|LastHeartbeat|(\.timestamps|status-duration)\.[A-Z]+) value$/,
+    when: bothSet,
+  },
+  {
+    why: 'Counts, sizes and rates come from the load model.',
+    step: ANY,
+    at: /(\.(summary|checkpoint|alignment)\..*|_size|_data|\.metrics\.(?!.*(-complete|Total|heapMax) ).*|^\[\]\.(value|min|max|avg|sum|skew)|Ratio|\.ratio) value$/,
+    when: bothSet,
+  },
+  {
+    why: "So do the statistics over a vertex's subtasks.",
+    step: /\/vertices\//,
+    at: /\.aggregated\..* value$/,
+  },
+  {
+    why: 'The phase of periodic checkpoints is random, so their number and ids differ.',
+    step: /checkpoints/,
+    at: /^(\.counts\.(total|completed|failed|in_progress)|(\.tasks\.\w+|\.latest\.\w+|\.history\[\])?\.id|(\.history\[\])?\.discarded|\.operation\.checkpointId) value$|^\.history(\[COMPLETED \w*CHECKPOINT null\] (missing|extra)| order)$/,
+  },
+  {
+    why: 'Ports, paths, memory and the ids of slot sharing groups are those of one run on one machine.',
+    step: ANY,
+    at: /(slotSharingGroupId|\.dataPort|\.path|\.physicalMemory|^\.jvm\..*|^\.url|^\.address) value$/,
+  },
+  {
+    why: "Java's bytes hold stack frames. Real clients read Flinklet's in `npm run test:flink`.",
+    step: ANY,
+    at: /serialized-throwable value$/,
+  },
+  {
+    why: 'A text holds a port, a checkpoint id, a time, or something that Flink draws at random.',
+    step: ANY,
+    at: / value$/,
+    when: sameBut(
+      /(?<=\b(localhost|127\.0\.0\.1):)\d+/g,
+      /(?<=OperationKey@)\w+/,
+      /(?<=\/chk-)\d+/,
+      /(?<=savepoint-)\w{6}-\w{12}/g,
+      /^\w{32}(?=_\w{32}_\d+_\d+$)/,
+      /(?<=nextRestartTimestamp=)\d+/,
+    ),
+  },
+  {
+    why: "The cause of a malformed body is in Jackson's words.",
+    step: ANY,
+    at: /^\.errors\[\] value$/,
+    when: sameBut(/(?<=did not match expected format \w+\.)\n.*/s),
+  },
+  {
+    why: 'The exception of the Java code has a cause, and that of a fault has none.',
+    step: /exceptions|execution-result/,
+    at: / value$/,
+    when: sameBut(/\nCaused by: [\w.]+: root of boom/),
+  },
+  {
+    why: 'Flink takes a moment over a status that has nothing to wait for, and Flinklet takes none.',
+    step: /\/status/,
+    at: /^\.status value$|^\w+ until \w+ duration$/,
+    when: ({ kind, passed, flink, ours }) =>
+      kind === 'value' ? passed === true : ours === 0 && flink < 2000,
+  },
+  {
+    why: 'Likewise over an operation that is refused or has no task to ask. The next poll compares its outcome.',
+    step: /GET .*(savepoints|savepoint-disposal)\/\w+$/,
+    at: /^\.status\.id value$|^\.operation type$/,
+    when: ({ step, at, ours }) =>
+      step.response.status.id === 'IN_PROGRESS' && (at === '.status.id' || !ours.location),
+  },
+  {
+    why: 'A recorded status is as exact as the polling, which took up to half a second.',
+    step: /\/status/,
+    at: / duration$/,
+    when: ({ flink, ours }) => Math.abs(flink - ours) <= 500,
+  },
+  {
+    why: 'The recording does not say for how long the cluster had been up, of the 5 min that it waits for slots.',
+    step: /^not-enough-slots-young-cluster/,
+    at: /^RUNNING until FAILED duration$/,
+    when: ({ flink, ours }) => ours > flink && ours - flink < 10_000,
+  },
+  {
+    why: "A cold cluster took seconds to start its first job, and that job's cooldowns ended so much later.",
+    step: /^adaptive-scheduler/,
+    at: /^RUNNING until RESTARTING duration$/,
+    when: ({ flink, ours }) => ours < flink && flink - ours < 5000,
+  },
+  {
+    why: 'Flink lists metrics, options and the TaskManagers of a vertex from a hash table.',
+    step: /metrics$|\/config$|\/vertices\/\w+\/taskmanagers$/,
+    at: /^(\.taskmanagers)? order$/,
+  },
+  {
+    why: "Flink 1.20 lists jobs by a hash of their details, times included. Flinklet's is another hash.",
+    step: /\/jobs(\/overview)?$/,
+    at: /^\.jobs order$/,
+    when: ({ release }) => release === '1.20.1',
+  },
   {
     why: 'Accumulators belong to the Java code, which does not run.',
     step: /accumulators|execution-result/,

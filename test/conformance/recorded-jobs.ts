@@ -3,14 +3,25 @@ import type { Plan } from '../../src/graph/plan.js'
 // The Java program behind the recordings, as plans: numbers, an optional step that throws, a keyed
 // count and a sink. Its first argument picks the variant, and each KEY=VALUE is an option.
 
-/** The "fail" variants throw on their 150th record, at 100 records a second. */
-export const FAILS_AFTER_MS = 1600
-export const FAILURE_MESSAGE = 'boom'
+const RECORDS_A_SECOND = 100
+/** The "fail" variants throw on their 150th record, and "bounded" has 200. */
+export const FAILS_AFTER_MS = (150 / RECORDS_A_SECOND) * 1000
+export const ENDS_AFTER_MS = (200 / RECORDS_A_SECOND) * 1000
+export const FAILURE = { exception: 'java.lang.IllegalStateException', message: 'boom' }
+
+/** What `main` throws when its first argument is missing, or is no variant. */
+export const mainFailure = (name?: string) =>
+  name === undefined
+    ? {
+        exception: 'java.lang.ArrayIndexOutOfBoundsException',
+        message: 'Index 0 out of bounds for length 0',
+      }
+    : { exception: 'java.lang.IllegalArgumentException', message: `Unknown job: ${name}` }
 
 const ENDLESS = { 'parallelism.default': '2', 'execution.checkpointing.interval': '2 s' }
 
 const VARIANTS: Record<string, Record<string, string>> = {
-  bounded: { 'sim.job.duration': '2200 ms' },
+  bounded: {},
   endless: ENDLESS,
   'endless-new-uid': ENDLESS,
   fail: { 'restart-strategy.type': 'none' },
@@ -25,11 +36,12 @@ const VARIANTS: Record<string, Record<string, string>> = {
 
 export const isVariant = (name: string | undefined) => name !== undefined && name in VARIANTS
 
-export function recordedPlan([name = '', ...args]: string[]): Plan {
+export function recordedPlan([name = '', ...args]: string[], durationMs: number): Plan {
   const options = args.map((arg) => [arg.slice(0, arg.indexOf('=')), arg.replace(/^.*?=/, '')])
   const configuration = {
     'parallelism.default': '1',
     ...VARIANTS[name],
+    ...(name === 'bounded' && { 'sim.job.duration': `${durationMs} ms` }),
     ...Object.fromEntries(options),
   }
   const isBatch = configuration['execution.runtime-mode'] === 'BATCH'
@@ -47,7 +59,7 @@ export function recordedPlan([name = '', ...args]: string[]): Plan {
       predecessors: [{ id: id - 1, ship_strategy: 'keyed' in step ? 'HASH' : 'FORWARD' }],
     }),
   }))
-  return { jobName: name, configuration, nodes, load: { numbers: { rate: 100 } } }
+  return { jobName: name, configuration, nodes, load: { numbers: { rate: RECORDS_A_SECOND } } }
 }
 
 /** The job that Flink's autoscaler was watched on. */

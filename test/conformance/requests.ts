@@ -1,7 +1,7 @@
 import { readRecording } from '../support/recordings.js'
 import type { RestCluster } from '../support/rest.js'
 import { jarOf, postForm } from '../support/uploads.js'
-import { isVariant, recordedPlan } from './recorded-jobs.js'
+import { isVariant, mainFailure, recordedPlan } from './recorded-jobs.js'
 import type { Release, Step } from './steps.js'
 
 // The recordings describe uploads and keep none of their bytes. This makes requests that mean the same.
@@ -16,14 +16,14 @@ export function programArguments({ path, request, command }: Step): string[] | u
         request?.programArgs ?? query.get('programArg') ?? query.get('program-args'),
       ])
     : [command?.split(' ').findLast(isVariant)]
-  return isVariant(args[0]) ? args : undefined
+  return args[0] ? args : undefined
 }
 
 /** What Flink's client built in Java goes as a plan. */
-function submitAsPlan(rest: RestCluster, step: Step, args: string[]) {
+function submitAsPlan(rest: RestCluster, step: Step, plan: object) {
   const words = step.command!.split(' ')
   return rest.call('POST', step.path, {
-    ...recordedPlan(args),
+    ...plan,
     jobId: step.response.jobUrl.slice('/jobs/'.length),
     ...(words.includes('-s') && { savepointPath: words[words.indexOf('-s') + 1] }),
     ...(words.includes('-n') && { allowNonRestoredState: true }),
@@ -55,16 +55,22 @@ async function sendForm(rest: RestCluster, release: Release, { path, request, no
   return postForm(rest, path, parts)
 }
 
-export async function send(rest: RestCluster, release: Release, step: Step) {
+/** Says what `main` does with the arguments that the step means. Whether they reach it is for the cluster. */
+async function bindMain(rest: RestCluster, args: string[] | undefined, durationMs: number) {
+  const bind = (binding: object) =>
+    rest.succeed('POST', '/sim/jar-bindings', { jar: 'jobs.jar', entryClass: 'Jobs', ...binding })
+  await bind({ throws: mainFailure() })
+  if (!args) return
+  if (isVariant(args[0])) await bind({ args, plan: recordedPlan(args, durationMs) })
+  else await bind({ args, throws: mainFailure(args[0]) })
+}
+
+/** `durationMs` is for a bounded job, if the step submits one. */
+export async function send(rest: RestCluster, release: Release, step: Step, durationMs: number) {
   const { method, path, request, command } = step
   const args = programArguments(step)
-  if (args && command) return submitAsPlan(rest, step, args)
+  if (args && command) return submitAsPlan(rest, step, recordedPlan(args, durationMs))
   if (request?.multipart) return sendForm(rest, release, step)
-  if (args)
-    await rest.succeed('POST', '/sim/jar-bindings', {
-      jar: 'jobs.jar',
-      args,
-      plan: recordedPlan(args),
-    })
+  if (path.startsWith('/jars/')) await bindMain(rest, args, durationMs)
   return rest.call(method, path, request ?? undefined)
 }

@@ -1,13 +1,7 @@
+import { LEFT_OUT } from './known-differences.js'
 import { BUSY_PLAN } from './recorded-jobs.js'
 import type { Session } from './replay.js'
-import { type Release, recordedFiles } from './steps.js'
-
-/** Conversations that are not replayed, and why. */
-export const LEFT_OUT: Record<string, string> = {
-  'mock-server': "Only its client was Flink's.",
-  'web-ui': "Flink's web UI is not served.",
-  'errors-other-version-graph': 'Its tasks fail in Java, on classes of the other version.',
-}
+import { type Release, recordedFiles, type Step } from './steps.js'
 
 const ADAPTIVE = { 'jobmanager.scheduler': 'adaptive' }
 
@@ -32,7 +26,7 @@ const OWN_CLUSTERS: Record<string, Session> = {
         before: ({ note = '' }) => note.startsWith('start of the'),
         async act(replay, { response }) {
           await replay.rest.submit({ ...BUSY_PLAN, jobId: response.jid })
-          await replay.wait(response.duration)
+          await replay.pace.wait(response.duration)
         },
       },
     ],
@@ -40,11 +34,29 @@ const OWN_CLUSTERS: Record<string, Session> = {
   'unusual requests': { files: ['edge-cluster', 'edge-jobs'] },
 }
 
+const KILLED = 'just after kill -9'
+const JOINED = 'after a new TaskManager joined'
+
+const failureTimes = ({ response }: Step): number[] =>
+  response.exceptionHistory.entries.map(({ timestamp }: any) => timestamp)
+
+/** It depends on where between two heartbeats the kill fell. */
+function timeUnnoticed(steps: Step[]) {
+  const noticed = failureTimes(steps.find(({ note }) => note === JOINED)!).at(-1)!
+  return noticed - steps.find(({ note }) => note === KILLED)!.time
+}
+
+/** Between the job's last failure and the restart that found slots. */
+function timeOfJoining(steps: Step[]) {
+  const index = steps.findIndex(({ note }) => note === JOINED)
+  const restored = steps[index + 1]!.response.latest.restored.restore_timestamp
+  return Math.round((failureTimes(steps[index]!)[0]! + restored) / 2)
+}
+
 function mainSession(files: string[]): Session {
   return {
     files,
-    // Its five minutes of waiting for slots ended at a recorded time.
-    ageMs: 4500,
+    configuration: (_, steps) => ({ 'heartbeat.timeout': `${timeUnnoticed(steps)} ms` }),
     offRecord: [
       {
         before: ({ file, response }) =>
@@ -52,13 +64,13 @@ function mainSession(files: string[]): Session {
         act: ({ rest }, { path }) => rest.succeed('PATCH', path.replace('/execution-result', '')),
       },
       {
-        before: ({ note }) => note === 'just after kill -9',
+        before: ({ note }) => note === KILLED,
         act: ({ rest, taskManagerId }) =>
           rest.succeed('DELETE', `/sim/taskmanagers/${taskManagerId}`),
       },
       {
-        before: ({ note }) => note === 'after a new TaskManager joined',
-        earlierMs: 14_000,
+        before: ({ note }) => note === JOINED,
+        time: timeOfJoining,
         act: ({ rest }) => rest.succeed('POST', '/sim/taskmanagers'),
       },
     ],

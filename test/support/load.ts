@@ -56,7 +56,9 @@ async function jobOf(rest: RestCluster, id: string) {
       const { parallelism } = await rest.get(vertex(index))
       const names = Array.from({ length: parallelism }, (_, subtask) => `${subtask}.${name}`)
       const values = await rest.get(`${vertex(index)}/metrics?get=${names}`)
-      return values.map(({ value }: any) => Number(value))
+      return values
+        .sort((a: any, b: any) => names.indexOf(a.id) - names.indexOf(b.id))
+        .map(({ value }: any) => Number(value))
     },
     io: async (name: string) => (await details()).vertices.map((v: any) => v.metrics[name]),
     backlog: async () => (await rest.get(`/sim${path}/load`)).vertices[ids[0] ?? ''].backlog,

@@ -1,3 +1,4 @@
+import { bucketOrder } from '../../graph/incremental.js'
 import { badParameterError } from '../errors.js'
 import type { MetricGroup } from '../metrics/metric-group.js'
 import { type Static, Type } from '../schema.js'
@@ -22,13 +23,27 @@ export const MetricList = Type.Array(
 )
 
 /** Without names, the names that there are. Unknown names are left out. */
+function javaHashCode(text: string): number {
+  let hash = 0
+  for (let n = 0; n < text.length; n++) hash = (Math.imul(31, hash) + text.charCodeAt(n)) | 0
+  return hash
+}
+
+/** Flink answers from a HashSet of the names, so a caller cannot count on the order that it asked in. */
+function inHashOrder(names: readonly string[]): string[] {
+  // A HashSet that is made from a list asks for one more bucket than it needs.
+  const before = bucketOrder(Math.floor(names.length / 0.75 + 1) * 0.75)
+  const hashes = new Map(names.map((name) => [name, javaHashCode(name)]))
+  return [...hashes].sort(([, a], [, b]) => before(a, b)).map(([name]) => name)
+}
+
 export function metricsView(
   group: MetricGroup | undefined,
   names: readonly string[] | undefined,
 ): Static<typeof MetricList> {
   if (!group) return []
   if (!names) return Array.from(group.keys(), (id) => ({ id }))
-  return [...new Set(names)].flatMap((id) => {
+  return inHashOrder(names).flatMap((id) => {
     const value = group.get(id)
     return value === undefined ? [] : { id, value }
   })
