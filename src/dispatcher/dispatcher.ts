@@ -3,6 +3,7 @@ import type { Timer } from '../core/clock.js'
 import { type Configuration, integer, option } from '../core/configuration.js'
 import { FlinkError, type SerializedThrowable, throwable, toThrowable } from '../core/errors.js'
 import type { JobId, JobVertexId, TriggerId } from '../core/ids.js'
+import { graphToRun } from '../graph/incremental.js'
 import type { JobType } from '../graph/plan.js'
 import { archiveOfUnbuiltJob, type JobArchive, openArchive } from '../jobmaster/archive.js'
 import { initializationFailure } from '../jobmaster/initialization-failure.js'
@@ -129,7 +130,8 @@ export class Dispatcher implements DispatcherGateway {
     const { jobId, configuration } = submitted.jobGraph
     if (this.#closed) throw new FlinkError(STOPPED)
     this.#refuseDuplicate(jobId)
-    const submission = this.#options.admit(submitted)
+    const jobGraph = graphToRun(submitted.jobGraph, this.#options.flinkVersion)
+    const submission = this.#options.admit({ ...submitted, jobGraph })
     const settings = this.#settingsOf(submission)
     const heartbeatMs = INITIAL_CLIENT_HEARTBEAT.get(configuration)
     const job = this.#spawn(

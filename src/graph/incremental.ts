@@ -135,3 +135,9 @@ export function asMadeIncrementally(jobGraph: JobGraph): JobGraph {
   })
   return { ...jobGraph, vertices, creationOrder: vertices.map(({ id }) => id) }
 }
+
+/** A job that restores keeps the ids of the whole graph, which are those that `flinklet check` judges. */
+export function graphToRun(jobGraph: JobGraph, flinkVersion: FlinkVersion): JobGraph {
+  const remade = isIncremental(jobGraph, flinkVersion) && !jobGraph.savepoint
+  return remade ? asMadeIncrementally(jobGraph) : jobGraph
+}

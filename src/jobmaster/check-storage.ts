@@ -1,5 +1,10 @@
-import { CHECKPOINT_DIRECTORY, CHECKPOINT_STORAGE } from '../checkpoint/checkpoint-settings.js'
+import {
+  CHECKPOINT_DIRECTORY,
+  CHECKPOINT_STORAGE,
+  SAVEPOINT_DIRECTORY,
+} from '../checkpoint/checkpoint-settings.js'
 import type { CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
+import type { Configuration } from '../core/configuration.js'
 import { FlinkError, type SerializedThrowable, throwable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { JobSettings } from './job-settings.js'
@@ -27,10 +32,12 @@ function directoryFault(path: string): string | undefined {
 }
 
 /** For a Java job. A plan or a TypeScript job may name a folder of this machine as it likes. */
-export function checkDirectoryNames(settings: JobSettings): void {
+export function checkDirectoryNames(settings: JobSettings, jobOptions: Configuration): void {
   const { checkpoints, checkpointDirectory, savepointDirectory } = settings
-  for (const directory of checkpoints ? [checkpointDirectory, savepointDirectory] : []) {
-    const fault = directory && directoryFault(directory.path)
+  // Flink checks the job's own savepoint directory, although REST never falls back on it.
+  const savepoints = SAVEPOINT_DIRECTORY.get(jobOptions) ?? savepointDirectory?.path
+  for (const path of checkpoints ? [checkpointDirectory?.path, savepoints] : []) {
+    const fault = path && directoryFault(path)
     if (!fault) continue
     const cause = throwable('java.lang.IllegalArgumentException', fault)
     throw noStorage('Invalid configuration for the state backend', cause)

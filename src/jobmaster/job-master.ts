@@ -39,7 +39,7 @@ import type {
 } from '../taskmanager/gateway.js'
 import type { ResourceManager } from '../taskmanager/resource-manager.js'
 import { archiveJob, type JobArchive } from './archive.js'
-import { checkStorage } from './check-storage.js'
+import { checkDirectoryNames, checkStorage } from './check-storage.js'
 import { initializationFailure } from './initialization-failure.js'
 import { JobClock } from './job-clock.js'
 import { jobMetrics } from './job-metrics.js'
@@ -248,6 +248,7 @@ export class JobMaster implements AccessExecutionGraph {
     const { services, jobGraph, settings } = this.#options
     const fault = parallelismFault(jobGraph, settings.parallelism)
     if (fault) throw new FlinkError(fault)
+    if (jobGraph.uploadedAs) checkDirectoryNames(settings, jobGraph.configuration)
     const createTasks = this.#then(() => this.#createTasks())
     checkStorage(this.jobId, settings, services.checkpointStorage, createTasks)
   }

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { startCluster } from '../../src/cluster/cluster.js'
 import { attachedScenario, commandLineScenario } from './command-line-scenario.js'
+import { collectScenario, directoryScenario, dynamicScenario } from './pipeline-scenarios.js'
+import { requestHeadScenario } from './request-head-scenario.js'
 import { badUploadScenario, cancel, jarScenario, noteJob } from './rest-scenario.js'
 import { compare, type Scenario, Target } from './scenario.js'
 import { flinkVersions, installFlink } from './support.js'
@@ -39,6 +41,10 @@ for (const flinkVersion of flinkVersions()) {
       'the command line': commandLineScenario,
       'attached clients': attachedScenario,
       jars: jarScenario,
+      'collected rows': collectScenario,
+      'a dynamic job': dynamicScenario,
+      'directories of snapshots': directoryScenario,
+      'long requests': requestHeadScenario,
       'bad uploads': badUploadScenario,
       ...(flinkVersion === '1.20' && { 'the APIs of 1.x': oldApiScenario }),
     }
