@@ -8507,6 +8507,9 @@ paths:
                             type: integer
                           externalPath:
                             type: string
+                          drained:
+                            type: boolean
+                            description: It is the savepoint of a stop with drain.
                           operators:
                             type: array
                             items:

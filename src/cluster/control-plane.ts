@@ -172,7 +172,10 @@ export class ControlPlane {
       checkpointStorage: faultyStorage(storage.checkpoints, rules, nameOf),
       jobStore: storage.jobs,
       createTasks: (context) => new FaultyTasks(context, taskExecutors.create, faults),
-      onSavepointEvent: (event, job) => faults.happened(event, job),
+      onSavepointEvent: (event, job) => {
+        if (event.endsWith('-completed')) this.journal.history.observe(job)
+        faults.happened(event, job)
+      },
       holds,
       outputs: this.settings.dataDir === undefined ? undefined : taskExecutors.outputs,
       admit(submission) {
@@ -185,6 +188,7 @@ export class ControlPlane {
     })
     this.dispatcher.onJobStatusChange((job) => {
       const { jobId, jobGraph, status, executed } = job
+      this.journal.history.observe(job)
       holds.statusChanged(job)
       faults.jobStatusChanged(job)
       this.onJobStatusChange?.()

@@ -33,8 +33,6 @@ export interface OperationsOptions {
   readonly checkpointStorage: CheckpointStorage
   /** Throws `JobNotFoundError` unless the job is running. */
   jobMaster(jobId: JobId): JobMaster
-  /** A savepoint that leaves its job running is complete. */
-  onSavepoint?(job: AccessExecutionGraph): void
   onSavepointEvent?(event: SavepointEvent, job: AccessExecutionGraph): void
 }
 
@@ -68,7 +66,6 @@ export class Operations {
       const kind = afterwards === 'run' ? 'savepoint' : 'stop'
       this.#options.onSavepointEvent?.(`${kind}-triggered`, job)
       snapshots.triggerSavepoint(request, (outcome) => {
-        if ('value' in outcome && afterwards === 'run') this.#options.onSavepoint?.(job)
         done(outcome)
         this.#options.onSavepointEvent?.(
           `${kind}-${'value' in outcome ? 'completed' : 'failed'}`,

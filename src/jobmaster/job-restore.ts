@@ -94,7 +94,13 @@ export class JobRestore {
     })
     const [fault] = verdict.faults
     if (fault) throw new FlinkError(fault.failure)
-    this.summary ??= { checkpointId, externalPath, operators: outcomes(jobGraph, verdict) }
+    this.summary ??= {
+      checkpointId,
+      externalPath,
+      ...(type?.kind === 'savepoint' &&
+        type.postCheckpointAction === 'TERMINATE' && { drained: true }),
+      operators: outcomes(jobGraph, verdict),
+    }
     return {
       parallelism: parallelism.map((vertex, index) => ({
         parallelism: vertex.parallelism,

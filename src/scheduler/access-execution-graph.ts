@@ -58,6 +58,8 @@ export interface RootExceptionHistoryEntry extends ExceptionHistoryEntry {
 export interface RestoreSummary {
   readonly checkpointId: number
   readonly externalPath: string
+  /** Set for the savepoint of a stop with `drain`. */
+  readonly drained?: true
   readonly operators: readonly {
     readonly operatorId: OperatorId
     readonly name?: string

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import type { CheckpointStats } from '../checkpoint/checkpoint-stats.js'
 import type { JobId } from '../core/ids.js'
 import { type JobGraph, operatorsOf } from '../graph/job-graph.js'
@@ -20,8 +21,6 @@ export interface JobRun {
   latestSavepoint?: KnownSnapshot
   /** The savepoint that it was stopped with, or cancelled after. */
   stoppedWith?: KnownSnapshot
-  /** The request that submitted it, by its sequence in the journal. */
-  request?: number
   /** Its submitter got no answer, and has not been told of the job since. */
   unconfirmed?: boolean
 }
@@ -32,11 +31,16 @@ export interface KnownSnapshot {
   readonly order: number
   /** Undefined if it came from elsewhere. */
   readonly takenBy: JobRun | undefined
+  disposed?: boolean
 }
 
-/** `s3a://` and `s3://` are two drivers for one store, as are the secure and plain Azure schemes. */
-export const placeOf = (externalPath: string): string =>
-  externalPath.replace(/^(s3)[anp]:|^(abfs|wasb)s:/, '$1$2:')
+/** The same for all spellings of one snapshot's path. */
+export function placeOf(path: string): string {
+  const [, scheme = 'file', rest = path] = /^([a-z][\w+.-]+):(.*)$/is.exec(path) ?? []
+  // `s3a` and `s3` are two drivers for one store, as are the secure and plain Azure schemes.
+  const store = scheme.toLowerCase().replace(/^(s3)[anp]$|^(abfs|wasb)s$/, '$1$2')
+  return `${store}:${resolve(rest).replace(/[\\/]_metadata$/, '')}`
+}
 
 function operatorKeys({ vertices, plan }: JobGraph): Set<string> {
   const names = new Map(plan.nodes.map(({ id, type }) => [id, type]))

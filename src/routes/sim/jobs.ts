@@ -17,6 +17,9 @@ import { maskedJobConfiguration } from '../views/configuration.js'
 const RestoredFrom = Type.Object({
   checkpointId: Type.Integer(),
   externalPath: Type.String(),
+  drained: Type.Optional(
+    Type.Boolean({ description: 'It is the savepoint of a stop with drain.' }),
+  ),
   operators: Type.Array(
     Type.Object({
       operatorId: Id,

@@ -8,6 +8,7 @@ import type { RouteContext } from '../context.js'
 import { FLINK_ROUTES, ignoredFields } from '../flink/flink-routes.js'
 import { uploadedFiles } from '../multipart.js'
 import { MAX_HEADERS, MAX_REQUEST_LINE, oversizedPart } from '../request-head.js'
+import { neededSavepoint, watchSubmission } from './state-flags.js'
 
 const NO_FLAGS: readonly JournalFlag[] = []
 const MAX_FLAGS = 16
@@ -28,6 +29,8 @@ function jobOf(request: FastifyRequest, context: RouteContext): AccessExecutionG
   const { jobid = '' } = request.params as { jobid?: string }
   return context.dispatcher.findJob(jobid.toLowerCase())
 }
+
+const disposedPath = ({ body }: FastifyRequest): string => String(Object(body)['savepoint-path'])
 
 function unknownRoute({ method, url }: FastifyRequest, version: FlinkVersion): JournalFlag[] {
   const [path = ''] = url.split('?', 1)
@@ -87,7 +90,9 @@ export function flagsOf(
       : route === '/jobs/:jobid/yarn-cancel'
   if (!cancels && body === undefined && !url.includes('?')) return NO_FLAGS
   const unsaved = cancels ? unsavedCancel(request, context) : []
-  return [...ignored(request, route, context.flinkVersion), ...unsaved]
+  const needed =
+    route === '/savepoint-disposal' ? neededSavepoint(disposedPath(request), context) : []
+  return [...ignored(request, route, context.flinkVersion), ...unsaved, ...needed]
 }
 
 /** Notes how a request was answered, in case it asked for a savepoint. */
@@ -106,14 +111,20 @@ export function noteAnswer(
 /** For a request that has taken effect. `answered` says whether `payload` reaches the caller. */
 export function noteEffect(
   request: FastifyRequest,
-  { answered }: { exchange: Exchange; payload: unknown; answered: boolean },
+  { exchange, payload, answered }: { exchange: Exchange; payload: unknown; answered: boolean },
   context: RouteContext,
 ): void {
-  const { journal } = context
-  if (answered) {
+  const { history } = context.journal
+  const route = `${request.method} ${request.routeOptions.url}`
+  if (route === 'POST /jobs' || route === 'POST /jars/:jarid/run') {
+    const job = context.dispatcher.findJob(/[0-9a-f]{32}/.exec(String(payload))?.[0] ?? '')
+    if (job) watchSubmission(job, { exchange, answered }, context)
+  } else if (route === 'POST /savepoint-disposal') {
+    history.snapshotAt(disposedPath(request)).disposed = true
+  } else if (answered) {
     // Who asks for a job by its id, and is answered, knows that it is there.
     const job = jobOf(request, context)
-    const run = job && journal.history.runOf(job)
+    const run = job && history.runOf(job)
     if (run) run.unconfirmed = false
   }
 }
