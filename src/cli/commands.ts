@@ -60,6 +60,11 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./savepoint.js'),
   },
   {
+    name: 'clone',
+    summary: 'write a scenario that copies a live Flink cluster',
+    load: () => import('./clone.js'),
+  },
+  {
     name: 'plan',
     summary: "show a job's chains, ids, regions and slots",
     load: () => import('./plan.js'),

@@ -31,3 +31,8 @@ for (const word of ENTITY_RUNS.trim().split(/\s+/)) {
 export function escapeHtml4(text: string): string {
   return text.replace(/["&<>\u00a0-\u2666]/g, (character) => ENTITIES.get(character) ?? character)
 }
+
+export function unescapeHtml4(text: string): string {
+  const characters = new Map([...ENTITIES].map(([character, entity]) => [entity, character]))
+  return text.replace(/&\w+;/g, (entity) => characters.get(entity) ?? entity)
+}

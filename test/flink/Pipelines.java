@@ -107,10 +107,22 @@ public class Pipelines {
     }
   }
 
-  record Slow(long micros) implements MapFunction<String, String> {
+  /** Makes up for waking late, so that a busy machine does not slow it down. */
+  static class Slow implements MapFunction<String, String> {
+    private static final long serialVersionUID = 1;
+    private final long micros;
+    private long owedMicros;
+
+    Slow(long micros) {
+      this.micros = micros;
+    }
+
     @Override
     public String map(String text) {
-      pause(micros);
+      long start = System.nanoTime();
+      owedMicros += micros;
+      pause(owedMicros);
+      owedMicros -= (System.nanoTime() - start) / 1000;
       return text;
     }
   }
