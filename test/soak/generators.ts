@@ -1,4 +1,5 @@
 import { Random } from '../../src/core/random.js'
+import { EVENTS } from '../../src/simulation/fault-rule.js'
 
 export class Dice extends Random {
   chance(probability: number) {
@@ -145,7 +146,7 @@ export function randomRule(dice: Dice, jobNames: readonly string[]) {
   const every = dice.pick([500, 1000, 7000, 30_000])
   const onTasks = { effect: dice.pick(TASK_EFFECTS), ...task }
   const jobState = dice.pick(['INITIALIZING', 'CANCELLING', 'RESTARTING', 'RESTARTING'])
-  const taskState = dice.pick(['DEPLOYING', 'DEPLOYING', 'SAVEPOINT', 'CHECKPOINT'])
+  const taskState = dice.pick(['DEPLOYING', 'TASK_INITIALIZING', 'SAVEPOINT', 'CHECKPOINT'])
   const loss = {
     effect: 'lose-taskmanager',
     ...job,
@@ -171,5 +172,6 @@ export function randomRule(dice: Dice, jobNames: readonly string[]) {
       { effect: 'status', status: 503, request: { path: '*' } },
     ]),
   ])
-  return { ...rule, ...count }
+  const when = dice.maybe(0.25, { when: dice.pick(EVENTS) })
+  return { ...rule, ...count, ...when, ...dice.maybe(0.15, { for: dice.pick([500, 20_000]) }) }
 }
