@@ -13,6 +13,7 @@ const RENAMED: readonly (readonly string[])[] = [
     'execution.checkpointing.checkpoints-after-tasks-finish',
     'execution.checkpointing.checkpoints-after-tasks-finish.enabled',
   ],
+  ['execution.checkpointing.create-subdir', 'state.checkpoints.create-subdir'],
   ['execution.checkpointing.dir', 'state.checkpoints.dir', 'state.backend.fs.checkpointdir'],
   ['execution.checkpointing.num-retained', 'state.checkpoints.num-retained'],
   [
@@ -58,6 +59,7 @@ const RENAMED: readonly (readonly string[])[] = [
   ['web.log.path', 'jobmanager.web.log.path'],
   ['web.refresh-interval', 'jobmanager.web.refresh-interval'],
   ['web.submit.enable', 'jobmanager.web.submit.enable'],
+  ['web.upload.dir', 'jobmanager.web.upload.dir'],
 ]
 
 const NAMES = new Map(RENAMED.flatMap((names) => names.map((name) => [name, names] as const)))

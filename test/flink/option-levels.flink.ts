@@ -120,7 +120,9 @@ const jarScenario: Scenario = async (target) => {
     await cancel(target, /JobID (\w{32})/.exec(stdout)?.[1] ?? assert.fail(stdout))
   }
   const run = async (job: string, flinkConfiguration: object) => {
-    const body = { jobId: newJobId(), programArgsList: [job], flinkConfiguration }
+    // The graph that was taught last serves a run without arguments.
+    const programArgsList = target.simulated ? [] : [job]
+    const body = { jobId: newJobId(), programArgsList, flinkConfiguration }
     const answer = await target.call('POST', `/jars/${jar}/run`, body)
     return answer.body.jobid ?? assert.fail(answer.body.errors[0])
   }
