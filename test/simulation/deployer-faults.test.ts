@@ -4,6 +4,7 @@ import { MANUAL_CLOCK_START } from '../../src/core/clock.js'
 import { matchesBody } from '../../src/simulation/body-pattern.js'
 import { startCluster } from '../../src/testing.js'
 import { twoVertexPlan } from '../support/rest.js'
+import { jarOf, uploadJar } from '../support/uploads.js'
 import { causeOf, EVERY_SECOND, simCluster } from './support.js'
 
 const SUBMIT = { method: 'POST', path: '/jobs' } as const
@@ -224,4 +225,14 @@ t.test('two clusters share their remote files, which a reset leaves alone', asyn
 
   const notFolder = { configuration: { 'sim.files.dir': join(folder, 'file') } }
   await t.rejects(startCluster(notFolder), /Cannot use .*file for remote files/)
+})
+
+t.test('a job that was run from a jar shows its parsed arguments', async (t) => {
+  const configuration = { 'sim.jars.stand-in': true }
+  const rest = await simCluster(t, { flinkVersion: '1.20', configuration })
+  const jarId = await uploadJar(rest, 'a.jar', jarOf('Orders'))
+  const body = { programArgs: '--name "a b" --password hunter2' }
+  const { jobid } = await rest.succeed('POST', `/jars/${jarId}/run`, body)
+  const { entryClass, args } = await rest.sim.job(jobid)
+  t.strictSame([entryClass, args], ['Orders', ['--name', 'a b', '--password', '******']])
 })
