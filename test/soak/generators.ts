@@ -145,7 +145,7 @@ export function randomRule(dice: Dice, jobNames: readonly string[]) {
   const duration = dice.maybe(0.6, { duration: dice.pick(DELAYS) })
   const every = dice.pick([500, 1000, 7000, 30_000])
   const onTasks = { effect: dice.pick(TASK_EFFECTS), ...task }
-  const jobState = dice.pick(['INITIALIZING', 'CANCELLING', 'RESTARTING', 'RESTARTING'])
+  const jobState = dice.pick(['INITIALIZING', 'CANCELLING', 'RESTARTING'])
   const taskState = dice.pick(['DEPLOYING', 'TASK_INITIALIZING', 'SAVEPOINT', 'CHECKPOINT'])
   const loss = {
     effect: 'lose-taskmanager',
@@ -172,6 +172,6 @@ export function randomRule(dice: Dice, jobNames: readonly string[]) {
       { effect: 'status', status: 503, request: { path: '*' } },
     ]),
   ])
-  const when = dice.maybe(0.25, { when: dice.pick(EVENTS) })
+  const when = dice.maybe(0.15, { when: dice.pick(EVENTS) })
   return { ...rule, ...count, ...when, ...dice.maybe(0.15, { for: dice.pick([500, 20_000]) }) }
 }

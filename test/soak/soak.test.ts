@@ -14,6 +14,7 @@ t.test('random jobs, faults and requests break no invariant, and repeat exactly'
   const wanted = [
     ...['INITIALIZING', 'CREATED', 'RESTARTING', 'FINISHED', 'FAILED', 'CANCELED'],
     ...['fail-task', 'lose-taskmanager', 'restart-jobmanager', 'hold DEPLOYING'],
+    'hold TASK_INITIALIZING',
   ]
   t.strictSame(
     wanted.filter((each) => !seen.has(each)),
