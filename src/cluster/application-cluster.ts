@@ -1,5 +1,6 @@
-import { boolean, type Configuration, duration, option } from '../core/configuration.js'
+import { boolean, type Configuration, option } from '../core/configuration.js'
 import { headline, rootCause } from '../core/errors.js'
+import type { JobId } from '../core/ids.js'
 import {
   type ApplicationStatus,
   isHighlyAvailable,
@@ -9,6 +10,7 @@ import {
   SHUT_DOWN_ON_FINISH,
 } from '../dispatcher/application.js'
 import { JobLauncher } from '../dispatcher/job-launcher.js'
+import { STORE_DURATION } from '../dispatcher/operations.js'
 import { FIXED_JOB_ID } from '../graph/options.js'
 import type { JarBindings } from '../jars/jar-bindings.js'
 import type { ClusterFacts } from '../jars/known-graph.js'
@@ -21,7 +23,6 @@ import { isGloballyTerminal } from '../scheduler/states.js'
 import { type Cluster, type ClusterOptions, openCluster } from './cluster.js'
 import type { ControlPlane } from './control-plane.js'
 
-const STORE_DURATION = option('rest.async.store-duration', duration, 300_000)
 const FORGET_RESULTS = option('job-result-store.delete-on-commit', boolean, true)
 
 /** What a program may know of its cluster. */
@@ -37,6 +38,14 @@ export interface ApplicationOptions {
   onListening(cluster: Cluster): void
   /** Stops the cluster, and suspends its jobs. */
   readonly signal: AbortSignal
+}
+
+interface Application {
+  readonly program: Program
+  /** The random ids of its jobs, in order. A simulated restart keeps those jobs too. */
+  readonly drawnIds: JobId[]
+  finish(status: ApplicationStatus): void
+  fail(error: unknown): void
 }
 
 /** A job that outlives its JobManager must get the same id from the next run of `main`. */
@@ -78,7 +87,9 @@ export async function runApplicationCluster(
         plane.clock.after(STORE_DURATION.get(configuration), shutDown)
         unread.whenRead(shutDown)
       }
-      lead(plane, program, finish, reject)
+      const application = { program, drawnIds: [], finish, fail: reject }
+      plane.onLeadership = () => lead(plane, application)
+      if (plane.hasLeader) plane.onLeadership()
       void cluster.closed.then(() => resolve(undefined))
       options.signal.addEventListener('abort', () => resolve(undefined))
       if (options.signal.aborted) resolve(undefined)
@@ -89,12 +100,7 @@ export async function runApplicationCluster(
 }
 
 /** As in Flink, each JobManager runs `main` anew, and a job that it has recovered is not submitted again. */
-function lead(
-  plane: ControlPlane,
-  program: Program,
-  finish: (status: ApplicationStatus) => void,
-  fail: (error: unknown) => void,
-): void {
+function lead(plane: ControlPlane, { program, drawnIds, finish, fail }: Application): void {
   const { dispatcher, logger, settings, storage } = plane
   const leading = new AbortController()
   const { signal } = leading
@@ -105,10 +111,16 @@ function lead(
     })
   }
   const recovered = dispatcher.listJobs().filter(({ status }) => !isGloballyTerminal(status))
+  let drawn = 0
   const launcher = new JobLauncher({
     dispatcher,
     signal,
-    newJobId: () => newJobId(plane),
+    newJobId() {
+      const earlier = drawnIds[drawn]
+      const jobId = earlier && dispatcher.findJob(earlier) ? earlier : newJobId(plane)
+      drawnIds[drawn++] = jobId
+      return jobId
+    },
     recovered: recovered.map(({ jobId }) => jobId),
   })
   runApplication(program, settings.configuration, launcher).then(

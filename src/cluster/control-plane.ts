@@ -35,6 +35,8 @@ export class ControlPlane {
   /** For each request that has no answer yet, the way to cut it off. */
   readonly inFlight = new Set<() => void>()
   onJobStatusChange: (() => void) | undefined
+  /** After a restart or a reset, a new JobManager has taken up its jobs. */
+  onLeadership: (() => void) | undefined
   clock!: Clock
   random!: Random
   resourceManager!: ResourceManager
@@ -101,6 +103,7 @@ export class ControlPlane {
       this.log.clear()
       this.#build(random)
       begin?.()
+      this.onLeadership?.()
     })
   }
 
@@ -241,6 +244,7 @@ export class ControlPlane {
       this.#election = undefined
       this.resourceManager.restartStartupPeriod()
       this.faults.jobManagerRestarted(() => this.dispatcher.recoverJobs())
+      this.onLeadership?.()
     }
     if (downtimeMs > 0) this.#election = this.clock.after(downtimeMs, lead)
     else lead()

@@ -44,7 +44,7 @@ export interface DispatcherGateway {
    * it is stored. One that cannot be fails its initialization and is forgotten.
    */
   submitJob(submission: JobSubmission): Promise<void>
-  /** Records a job whose upload did not compile as FAILED in its initialization, as Flink 2.x does. */
+  /** Records as FAILED a job that has no graph: its upload did not compile, or its `main` threw. */
   submitFailedJob(
     job: { jobId: JobId; name: string; type: JobType },
     failure: SerializedThrowable,

@@ -153,7 +153,7 @@ export class Dispatcher implements DispatcherGateway {
     failure: SerializedThrowable,
   ): void {
     this.#refuseDuplicate(job.jobId)
-    this.#jobEnded(archiveOfUnbuiltJob(job, initializationFailure(failure), this.#clock.now()))
+    this.#jobEnded(archiveOfUnbuiltJob(job, failure, this.#clock.now()))
   }
 
   findJob(jobId: JobId): AccessExecutionGraph | undefined {

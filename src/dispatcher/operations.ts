@@ -11,7 +11,7 @@ import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.j
 import type { SavepointOptions } from './dispatcher-gateway.js'
 import { type Operation, OperationCache } from './operation-cache.js'
 
-const STORE_DURATION = option('rest.async.store-duration', duration, 300_000)
+export const STORE_DURATION = option('rest.async.store-duration', duration, 300_000)
 
 export const JOB_INITIALIZING = throwable(
   'org.apache.flink.runtime.dispatcher.UnavailableDispatcherOperationException',

@@ -8,6 +8,7 @@ import { withOverrides } from '../graph/overrides.js'
 import { readUpload } from '../java/read-upload.js'
 import { serializeEndOfRows } from '../java/write-collect.js'
 import { serializeThrowable } from '../java/write-throwable.js'
+import { initializationFailure } from '../jobmaster/initialization-failure.js'
 import type { JobProgram } from '../scheduler/access-execution-graph.js'
 import type { JarBinding } from './jar-bindings.js'
 import { withLoad } from './known-graph.js'
@@ -81,7 +82,7 @@ async function submit(
       if (!(error instanceof InvalidInputError)) throw error
       return dispatcher.submitFailedJob(
         { jobId, name: upload.name, type: upload.type },
-        error.throwable,
+        initializationFailure(error.throwable),
       )
     }
   })

@@ -108,6 +108,16 @@ t.test("it ends with Flink's exit codes", async (t) => {
   t.match(await failing.ended, { code: 163, stderr: /boom/ })
 })
 
+t.test('a new JobManager runs the program again, and takes up its job', async (t) => {
+  const { client, jobId, jobs, ended } = await setUp(t).start('plan.json')
+  await client.waitForTasks(jobId)
+  await client.request('POST', '/sim/faults', { body: { effect: 'restart-jobmanager' } })
+  await client.waitForTasks(jobId)
+  t.equal((await jobs()).length, 1)
+  await client.request('PATCH', `/jobs/${jobId}`)
+  t.match(await ended, { code: 0 })
+})
+
 t.test('a cluster that is told to stay outlives its job', async (t) => {
   const flags = ['-Dexecution.shutdown-on-application-finish=false', '-Dsim.job.duration=1ms']
   const { client, jobId, ended } = await setUp(t).start(...flags, 'plan.json')

@@ -4,6 +4,7 @@ import type { FlinkVersion } from '../../core/flink-version.js'
 import type { JobId } from '../../core/ids.js'
 import { isObject } from '../../graph/fields.js'
 import type { Upload } from '../../java/read-upload.js'
+import { initializationFailure } from '../../jobmaster/initialization-failure.js'
 import type { ReceivedFile } from '../../storage/jar-store.js'
 import { readGraphFile } from '../../storage/read-received.js'
 import type { RouteContext } from '../context.js'
@@ -96,7 +97,7 @@ export async function submitUpload(request: FastifyRequest, context: RouteContex
     for (const jar of jars) context.jars.rememberGraph(jar.sha256, submission)
   } catch (error) {
     if (!(error instanceof InvalidInputError)) throw error
-    dispatcher.submitFailedJob({ jobId, name, type }, error.throwable)
+    dispatcher.submitFailedJob({ jobId, name, type }, initializationFailure(error.throwable))
   }
   if (clientHeartbeatTimeoutMs > 0)
     dispatcher.reportClientHeartbeat(jobId, clock.now() + clientHeartbeatTimeoutMs)
