@@ -62,6 +62,22 @@ export const input: Scenario = {
   },
 }
 
+export const sessions: Scenario = {
+  name: 'sessions',
+  method:
+    "200,000 session windows of one key, oldest first and then newest first, after a run to warm up. By the job's net runtime.",
+  async run() {
+    const job = repoPath('bench/jobs/sessions.ts')
+    const printed = await runFlinklet(['run', job, '--', 'oldest', 'oldest', 'newest'])
+    const runs: { ms: number; missing: number }[] = (printed.match(/^\{.*$/gm) ?? []).map((line) =>
+      JSON.parse(line),
+    )
+    for (const { missing } of runs) assert.equal(missing, 0)
+    const figures = growth(at(runs, 1).ms, at(runs, 2).ms, 'ms')
+    return [{ work: 'Sessions newest first: time', limit: 2, ...figures }]
+  },
+}
+
 /** Lines of made-up words, of which a few are common and most are rare, and the count of each. */
 function prose(bytes: number): { text: string; counts: Map<string, number> } {
   const VOCABULARY = 20_000
