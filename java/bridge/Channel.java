@@ -10,6 +10,7 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -97,8 +98,19 @@ public final class Channel {
       for (int tries = 0; tries < 5 && SCRATCH.exists(); tries++) {
         FileUtils.deleteDirectoryQuietly(SCRATCH);
       }
+      killOwnGroup();
+    } catch (ReflectiveOperationException e) {
+      // Then `halt` has to do.
     } finally {
       Runtime.getRuntime().halt(1);
     }
+  }
+
+  /** It ends the JVM's children too. And once ForSt has run, `halt` waits for its threads for ever. */
+  private static void killOwnGroup() throws ReflectiveOperationException {
+    Method kill =
+        Class.forName("java.lang.ProcessHandleImpl").getDeclaredMethod("destroy0", long.class, long.class, boolean.class);
+    kill.setAccessible(true);
+    kill.invoke(null, -ProcessHandle.current().pid(), 0L, true);
   }
 }

@@ -16,7 +16,7 @@ import org.apache.flink.util.ExceptionUtils;
 
 /**
  * Puts upgrades through real Flink. Each folder has the sources `before` and `after`, and gets their
- * jars. Prints, for each, the snapshot of the one and what became of the other on it.
+ * jars and `outcome.json`: the snapshot of the one, and what became of the other on it.
  */
 public class Upgrades {
   /** Enough for every key, and for every subtask of the source. */
@@ -27,6 +27,10 @@ public class Upgrades {
   static MiniCluster cluster;
 
   public static void main(String[] args) throws Exception {
+    Thread.currentThread().setUncaughtExceptionHandler((thread, e) -> {
+      e.printStackTrace();
+      System.out.println("failed");
+    });
     System.getProperties().put("emitted", EMITTED);
     Configuration options = new Configuration();
     options.setString("rest.bind-port", "0");
@@ -46,9 +50,9 @@ public class Upgrades {
       File after = jar(folder, "after");
       if (upgrade.get("restore").asBoolean()) outcome.put("failure", restore(after, folder, outcome.get("snapshot")));
       json.writeValue(folder.resolve("outcome.json").toFile(), outcome);
-      System.out.println("done " + folder.getFileName());
     }
-    Runtime.getRuntime().halt(0);
+    // A JVM that has run ForSt cannot exit, so the caller ends it.
+    System.out.println("recorded");
   }
 
   static File jar(Path folder, String name) throws Exception {
@@ -56,7 +60,7 @@ public class Upgrades {
     List<Path> sources = Files.walk(folder.resolve(name)).filter(Files::isRegularFile).collect(Collectors.toList());
     List<String> flags = List.of("-proc:none", "-nowarn", "-Xlint:none", "-d", classes.toString());
     if (!JAVAC.getTask(null, FILES, null, flags, null, FILES.getJavaFileObjectsFromPaths(sources)).call()) {
-      Runtime.getRuntime().halt(1);
+      throw new IllegalStateException(folder + " does not compile");
     }
     Path jar = folder.resolve(name + ".jar");
     java.util.spi.ToolProvider.findFirst("jar")

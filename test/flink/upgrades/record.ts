@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { type Flink, scratchFolder } from '../support.js'
+import { type Flink, scratchFolder, until } from '../support.js'
 import type { Upgrade } from './cases.js'
 import { type Job, sourcesOf } from './job.js'
 
@@ -33,8 +33,13 @@ export async function record(flink: Flink, upgrades: [string, Upgrade][], root =
   fs.writeFileSync(list, JSON.stringify(requests))
   const jar = await flink.jar('test/flink/upgrades/Upgrades.java')
   const options = [`-Djava.io.tmpdir=${root}`, '-Dorg.apache.logging.log4j.level=OFF']
-  const { code, stdout, stderr } = await flink.java([...options, 'Upgrades', list], [jar])
-  assert.equal(code, 0, stdout + stderr)
+  const running = flink.java([...options, 'Upgrades', list], [jar])
+  const { printed } = running
+  await until('the upgrades', () => /^(recorded|failed)$/m.test(printed.stdout)).finally(
+    running.kill,
+  )
+  await running
+  assert.match(printed.stdout, /^recorded$/m, printed.stderr)
   return (name: string): Recorded => ({
     jar: join(root, name, 'after.jar'),
     ...JSON.parse(fs.readFileSync(join(root, name, 'outcome.json'), 'utf8')),
