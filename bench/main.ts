@@ -4,12 +4,24 @@ import { checkpoint } from './checkpoint.js'
 import { burst, lifecycle, requests, start, wide } from './control-plane.js'
 import { jars } from './jars.js'
 import { Lab } from './lab.js'
+import { largeProof, proof } from './proofs.js'
 import { count, input, sessions, words } from './records.js'
 import { isMet, tables } from './report.js'
 import { churn, day, manyJobs, scaling } from './scale.js'
 import type { Result, Scenario } from './scenario.js'
 
-const AGAINST_FLINK = [start, lifecycle, burst, wide, requests, jars, count, words]
+const AGAINST_FLINK = [
+  start,
+  lifecycle,
+  burst,
+  wide,
+  requests,
+  jars,
+  count,
+  words,
+  proof,
+  largeProof,
+]
 const ALONE = [manyJobs, scaling, input, sessions, churn, day, checkpoint]
 const SCENARIOS = [...AGAINST_FLINK, ...ALONE]
 

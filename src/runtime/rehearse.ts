@@ -2,8 +2,7 @@ import type { OperatorFacts, StateFacts } from '../checkpoint/rehearsal-facts.js
 import { at, throwable, toThrowable } from '../core/errors.js'
 import type { NodeProgram, OperatorDescriptor } from '../streaming/program.js'
 import type { StateDeclaration } from '../streaming/state.js'
-import { resolveSink, resolveSource } from './connectors/built-in.js'
-import { resumption, type SourceInput } from './connectors/resumable.js'
+import { checkSinkRestore, checkSourceRestore } from './connectors/check-restore.js'
 import { REDUCTION_STATE } from './operators/reductions.js'
 import { WINDOW_STATE, windowStateType } from './operators/window-contents.js'
 import type { LoadedOperatorState } from './protocol.js'
@@ -166,25 +165,11 @@ function readThrough({ kind, accepts }: Claim, values: readonly unknown[]): Part
 /** Built-in connectors refuse a snapshot of other files. */
 async function askConnector(
   operator: OperatorDescriptor,
-  { lists }: InitialState,
+  whole: InitialState,
   request: RehearsalRequest,
 ): Promise<void> {
-  const splits = lists.get(SPLITS)
-  if (operator.kind === 'source' && splits) {
-    const before = lists.get(SOURCE_INPUT)?.[0] as SourceInput | undefined
-    const source = await resolveSource(operator.source)
-    const { adopt } = await resumption(
-      source,
-      { builtIn: 'builtIn' in operator.source, before },
-      request,
-    )
-    for (const split of splits) adopt(split)
-  }
-  if (operator.kind !== 'committer' || !('builtIn' in operator.sink)) return
-  const { operatorName, checkpointId: restoredCheckpointId, stopped } = request
-  await (await resolveSink(operator.sink)).checkCommit?.(
-    lists.get(COMMITTABLES) ?? [],
-    { jobId: 'a new job', operatorName, restoredCheckpointId },
-    stopped ? 'restoreOfStop' : 'restore',
-  )
+  const { operatorName } = request
+  if (operator.kind === 'source') await checkSourceRestore(operator.source, [whole], operatorName)
+  if (operator.kind === 'committer')
+    await checkSinkRestore(operator.sink, [whole], operatorName, request)
 }
