@@ -5,11 +5,6 @@ export type { CheckReport } from './check/report.js'
 export type { ClientConfiguration } from './client/client-configuration.js'
 export { ClusterClient } from './client/cluster-client.js'
 export {
-  LocalStreamEnvironment,
-  RemoteStreamEnvironment,
-  StreamExecutionEnvironment,
-} from './client/environments.js'
-export {
   ClusterClientError,
   ClusterUnreachableError,
   JobFailedError,
@@ -35,6 +30,11 @@ export type { VertexLoad } from './client/simulation-client.js'
 export type { SubmitJobOptions } from './client/submit-graph.js'
 export type { WaitOptions } from './client/waiting.js'
 export { InvalidInputError } from './core/errors.js'
+export {
+  LocalStreamEnvironment,
+  RemoteStreamEnvironment,
+  StreamExecutionEnvironment,
+} from './environments/environments.js'
 export type { JobGraph } from './graph/job-graph.js'
 export type { Plan } from './graph/plan.js'
 export type { StreamGraph } from './graph/stream-graph.js'

@@ -4,8 +4,8 @@ import t from 'tap'
 import { repoPath } from './support/recordings.js'
 
 const ORDER = (
-  'core graph checkpoint java jvm streaming runtime taskmanager scheduler jobmaster dispatcher ' +
-  'storage jars simulation routes cluster client loading check dashboard cli'
+  'core graph checkpoint java jvm streaming runtime packaging taskmanager scheduler jobmaster dispatcher ' +
+  'storage jars simulation routes cluster client environments workers loading check dashboard cli'
 ).split(' ')
 
 const src = repoPath('src')

@@ -1,7 +1,7 @@
 import { JobRefusedError, RequestRefusedError } from '../client/errors.js'
 import { FlinkError, headline, InvalidInputError, rootCause } from '../core/errors.js'
 import { userFrames } from '../core/user-frames.js'
-import { printError } from './terminal.js'
+import { printError } from './print/terminal.js'
 
 export const EXIT = { failure: 1, badInput: 2, unproven: 3, interrupted: 130 } as const
 

@@ -1,8 +1,8 @@
 import { Command, CommanderError } from 'commander'
-import { COMMANDS } from './commands.js'
+import { COMMANDS } from './commands/index.js'
 import { EXIT, reportError } from './errors.js'
-import { rewriteFlinkFlags } from './flags.js'
-import { printable, surviveClosedPipes } from './terminal.js'
+import { rewriteFlinkFlags } from './flags/common.js'
+import { printable, surviveClosedPipes } from './print/terminal.js'
 import { packageVersion } from './version.js'
 
 /** Loads only the command that `args` names, which keeps `serve` quick to start. */

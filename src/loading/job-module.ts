@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
-import { bundleModule } from '../client/code/bundler.js'
 import { DEFAULT_PARALLELISM } from '../graph/options.js'
+import { bundleModule } from '../packaging/bundler.js'
 import type { JobModule } from '../runtime/code/code-format.js'
 import type { LoadOptions } from './load-job-graph.js'
 

@@ -41,7 +41,7 @@ async function compile(file: JobFile, options: LoadOptions): Promise<JobGraph> {
       return (await import('../java/read-upload.js')).readUpload(file.bytes).getJobGraph()
     case 'module': {
       const { prepareModule } = await import('./job-module.js')
-      const { planModule } = await import('../client/code/plan-module.js')
+      const { planModule } = await import('../workers/plan-module.js')
       const plan = await planModule(await prepareModule(file.path, options))
       return new StreamGraph(plan, options.flinkVersion).getJobGraph()
     }

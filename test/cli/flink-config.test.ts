@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import t, { type Test } from 'tap'
-import { flinkProperties, readConfigFolder } from '../../src/cli/flink-config.js'
+import { flinkProperties, readConfigFolder } from '../../src/cli/flags/flink-config.js'
 import { ClusterClient } from '../../src/index.js'
 import { ENDLESS } from '../client/support.js'
 import { freePorts, run, until } from '../flink/support.js'

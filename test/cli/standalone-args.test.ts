@@ -1,7 +1,7 @@
 import { Command } from 'commander'
 import t from 'tap'
-import { rewriteStandaloneArgs } from '../../src/cli/standalone-args.js'
-import { define } from '../../src/cli/standalone-job.js'
+import { define } from '../../src/cli/commands/standalone-job.js'
+import { rewriteStandaloneArgs } from '../../src/cli/flags/standalone-args.js'
 
 const command = new Command()
 define(command)

@@ -1,5 +1,5 @@
 import t, { type Test } from 'tap'
-import { startEmbeddedCluster } from '../../src/client/embedded-cluster.js'
+import { startEmbeddedCluster } from '../../src/environments/embedded-cluster.js'
 import { parsePlan } from '../../src/graph/parse-plan.js'
 import { StreamGraph } from '../../src/graph/stream-graph.js'
 import { recordedGraphs } from '../support/recordings.js'

@@ -76,3 +76,6 @@ export function parseCode(code: unknown): JobCode {
   }
   return code as JobCode
 }
+
+/** The global symbol under which a bundle finds the package's exports. Stored bundles rely on it. */
+export const API_KEY = 'flinklet.api'

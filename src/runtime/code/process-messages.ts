@@ -6,7 +6,7 @@ import type { RehearsalRequest } from '../rehearse.js'
 import type { BundleCode, JobModule, SourceCode } from './code-format.js'
 
 /** Below the package's root. Its argument is the parent's process id, then a memory limit. */
-export const JOB_PROCESS_ENTRY = 'build/src/client/code/job-process.js'
+export const JOB_PROCESS_ENTRY = 'build/src/workers/job-process.js'
 
 /** What the watchdog writes to stderr before it ends a process that has outgrown its limit. */
 export const OVER_MEMORY_LIMIT = 'The process is out of memory.'

@@ -1,0 +1,98 @@
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { checkSavepoint } from '../../check/check-savepoint.js'
+import { PERMISSIONS, type Permission } from '../../check/java/settings.js'
+import type { CheckReport } from '../../check/report.js'
+import { type Configuration, oneOf } from '../../core/configuration.js'
+import type { FlinkVersion } from '../../core/flink-version.js'
+import { EXIT } from '../errors.js'
+import {
+  configurationOption,
+  jsonOption,
+  parallelismOption,
+  parsedAs,
+  repeated,
+} from '../flags/common.js'
+import { printReport } from '../print/check-text.js'
+import { printJson } from '../print/terminal.js'
+import { attended, dataDirOption, timeoutOption } from '../running/reading.js'
+
+interface CheckFlags {
+  readonly savepoint: string
+  readonly allowNonRestoredState?: boolean
+  readonly allowUnproven?: boolean
+  readonly allow?: readonly Permission[]
+  readonly strict?: boolean
+  readonly json?: boolean
+  readonly flinkVersion?: FlinkVersion
+  readonly dataDir?: string
+  readonly class?: string
+  readonly classpath?: readonly string[]
+  readonly parallelism?: number
+  readonly timeout?: number
+  readonly D?: Configuration
+}
+
+const EXIT_CODES = `
+Exit codes:
+  0  proven to restore, with no state lost
+  1  the JobManager refuses, a task would fail, or state would go astray
+  2  bad input
+  3  no fault found, but not proven`
+
+export function define(command: Command): void {
+  command
+    .argument('<file>', 'a jar, a job module, a JSON plan, or a graph serialized by Flink')
+    .argument('[args...]', "the job's own arguments, after --")
+    .requiredOption('-s, --savepoint <path>', 'a savepoint or checkpoint, or its _metadata file')
+    .option('-n, --allow-non-restored-state', 'accept the loss of state that nothing claims')
+    .option('--allow-unproven', 'exit with 0 in place of 3')
+    .option('--strict', 'fail on warnings too')
+    .addOption(jsonOption())
+    .addOption(
+      new Option(
+        '--flink-version <version>',
+        "the release that restores, 2.2 or 1.20 (default: the graph's own, else 2.2)",
+      ).argParser(parsedAs(oneOf('2.2', '1.20'))),
+    )
+    .option('-c, --class <name>', "a jar's entry class")
+    .option('-C, --classpath <url>', "add to a jar's class path; may be repeated", repeated)
+    .addOption(parallelismOption())
+    .addOption(configurationOption())
+    .option('--allow <what>', `let a jar's code use ${PERMISSIONS.join(', ')}`, permissions)
+    .addOption(timeoutOption())
+    .addOption(dataDirOption())
+    .addHelpText('after', EXIT_CODES)
+    .action(check)
+}
+
+function permissions(text: string, earlier: readonly Permission[] = []): Permission[] {
+  const given = text.split(',').map((word) => {
+    const permission = PERMISSIONS.find((one) => one === word.trim().toLowerCase())
+    if (!permission) throw new InvalidArgumentError(`Expected ${PERMISSIONS.join(', ')}.`)
+    return permission
+  })
+  return [...earlier, ...given]
+}
+
+async function check(job: string, args: string[], flags: CheckFlags): Promise<void> {
+  const report = await attended((hooks) =>
+    checkSavepoint({
+      ...flags,
+      ...hooks,
+      job,
+      args,
+      entryClass: flags.class,
+      classpaths: flags.classpath,
+      configuration: flags.D,
+      timeoutMs: flags.timeout,
+    }),
+  )
+  if (flags.json) printJson(report)
+  else printReport(report, flags)
+  process.exitCode = exitCode(report, flags)
+}
+
+function exitCode({ verdict, faults, warnings }: CheckReport, flags: CheckFlags): number {
+  if (faults.length > 0 || (flags.strict && warnings.length > 0)) return EXIT.failure
+  return verdict === 'unproven' && !flags.allowUnproven ? EXIT.unproven : 0
+}

@@ -1,0 +1,90 @@
+import { isAbsolute, resolve } from 'node:path'
+import { type Command, Option } from 'commander'
+import { isLoopback } from '../../client/client-configuration.js'
+import { ClusterClient } from '../../client/cluster-client.js'
+import type { WaitOptions } from '../../client/waiting.js'
+import {
+  type Configuration,
+  duration,
+  integer,
+  oneOf,
+  option,
+  text,
+} from '../../core/configuration.js'
+import { InvalidInputError } from '../../core/errors.js'
+import { parseId } from '../../core/ids.js'
+import { configurationOption, jsonOption, parsedAs } from './common.js'
+
+const REST_ADDRESS = option('rest.address', text, undefined)
+const REST_PORT = option('rest.port', integer(1, 65_535), undefined)
+const CLIENT_TIMEOUT = option('client.timeout', duration, undefined)
+const CLIENT_KEYS = [REST_ADDRESS.key, REST_PORT.key, CLIENT_TIMEOUT.key]
+
+export interface ClusterFlags {
+  readonly jobmanager?: string
+  readonly token?: string
+  readonly json?: boolean
+  readonly D?: Configuration
+}
+
+export function addClusterOptions(command: Command, fallback = '127.0.0.1:8081'): Command {
+  return command
+    .option('-m, --jobmanager <host:port>', `the cluster's address or URL (default: ${fallback})`)
+    .option('--token <token>', "the server's token (default: FLINKLET_TOKEN, or found by port)")
+    .addOption(configurationOption())
+    .addOption(jsonOption())
+}
+
+export function savepointTypeOption(): Option {
+  return new Option('--type <format>', 'canonical (the default) or native').argParser(
+    parsedAs(oneOf('CANONICAL', 'NATIVE')),
+  )
+}
+
+export function namesCluster({ jobmanager, D = {} }: ClusterFlags): boolean {
+  return jobmanager !== undefined || REST_ADDRESS.isSet(D) || REST_PORT.isSet(D)
+}
+
+export function clientFor({ jobmanager: url, token, D = {} }: ClusterFlags): ClusterClient {
+  return new ClusterClient({ url, host: REST_ADDRESS.get(D), port: REST_PORT.get(D), token })
+}
+
+export function withoutClientOptions(configuration: Configuration = {}): Configuration {
+  const entries = Object.entries(configuration)
+  return Object.fromEntries(entries.filter(([key]) => !CLIENT_KEYS.includes(key)))
+}
+
+export function waitOptions({ D = {} }: ClusterFlags): WaitOptions {
+  return { timeoutMs: CLIENT_TIMEOUT.get(D) }
+}
+
+/** For a command that submits no job, where any other option would do nothing. */
+export function connect(flags: ClusterFlags): { client: ClusterClient; wait: WaitOptions } {
+  const [unused] = Object.keys(withoutClientOptions(flags.D))
+  if (unused !== undefined) {
+    throw new InvalidInputError(
+      `-D ${unused} has no effect on this command, which reads only ${CLIENT_KEYS.join(', ')}.`,
+    )
+  }
+  return { client: clientFor(flags), wait: waitOptions(flags) }
+}
+
+/** A flag whose directory is optional takes the job's id for it, as in `cancel -s JOB_ID`. */
+export function idAndDirectory(
+  argument: string | undefined,
+  flag: string | true | undefined,
+): { id: string; directory?: string } {
+  const value = typeof flag === 'string' ? flag : undefined
+  if (argument !== undefined) return { id: argument, directory: value }
+  if (value !== undefined && parseId(value)) return { id: value }
+  throw new InvalidInputError('The id of a job is missing. "flinklet list" shows them.')
+}
+
+/** A server on this machine has a working directory of its own, which the user did not mean. */
+export function pathForCluster<T extends string | undefined>(
+  path: T,
+  flags: ClusterFlags,
+): T | string {
+  if (!path?.trim() || isAbsolute(path) || /^[a-z][a-z\d+.-]+:/i.test(path)) return path
+  return isLoopback(new URL(clientFor(flags).url)) ? resolve(path) : path
+}

@@ -1,0 +1,90 @@
+import { fork } from 'node:child_process'
+import { once } from 'node:events'
+import type { ApplicationContext, ProgramFactory } from '../../cluster/application-cluster.js'
+import { FlinkError, type SerializedThrowable, throwable, toThrowable } from '../../core/errors.js'
+import type { JobId } from '../../core/ids.js'
+import { packageFile } from '../../core/package-file.js'
+import { type JobLauncher, mainFailed } from '../../dispatcher/job-launcher.js'
+import { FIXED_JOB_ID } from '../../graph/options.js'
+import type { Plan } from '../../graph/plan.js'
+import { StreamGraph } from '../../graph/stream-graph.js'
+import { builtInOptions } from '../../jars/application-programs.js'
+import { prepareModule } from '../../loading/job-module.js'
+import type { JobCode, JobModule } from '../../runtime/code/code-format.js'
+
+export const APPLICATION_MAIN_ENTRY = 'build/src/cli/running/application-main.js'
+
+export interface MainStart {
+  readonly module: JobModule
+  readonly url: string
+  readonly token: string
+}
+
+export type FromMain =
+  | {
+      readonly type: 'submit'
+      readonly id: number
+      readonly plan: Plan
+      readonly code: JobCode | undefined
+    }
+  | { readonly type: 'failed'; readonly failure: SerializedThrowable }
+
+export type Submitted = { readonly id: number } & (
+  | { readonly jobId: JobId }
+  | { readonly failure: SerializedThrowable }
+)
+
+const ONE_JOB = throwable(
+  'org.apache.flink.util.FlinkRuntimeException',
+  'Cannot have more than one execute() or executeAsync() call in a single environment.',
+)
+
+/** A job module as an application's `main`, which is over when its own process has nothing left to do. */
+export async function moduleProgram(
+  path: string,
+  args: readonly string[],
+): Promise<ProgramFactory> {
+  const bundled = await prepareModule(path, { args })
+  return (cluster) => async (configuration, launcher) => {
+    const child = fork(packageFile(APPLICATION_MAIN_ENTRY), {
+      execArgv: [],
+      env: { ...process.env, FLINKLET_TOKEN: undefined },
+      serialization: 'advanced',
+      signal: launcher.signal,
+      killSignal: 'SIGKILL',
+    })
+    const fixedId = FIXED_JOB_ID.get(configuration)
+    let failure: SerializedThrowable | undefined
+    child.on('message', (message: FromMain) => {
+      if (message.type === 'failed') failure ??= message.failure
+      else
+        void submit(message, fixedId, launcher, cluster).then((answer) =>
+          child.send(answer, () => {}),
+        )
+    })
+    const module = { ...bundled, configuration: builtInOptions(configuration) }
+    child.send({ module, url: cluster.url, token: cluster.token } satisfies MainStart, () => {})
+    const [code, signal] = await once(child, 'close')
+    if (failure) throw mainFailed(failure)
+    if (code !== 0)
+      throw mainFailed(
+        throwable('Error', `The module ended with ${signal ?? `exit code ${code}`}.`),
+      )
+  }
+}
+
+async function submit(
+  { id, plan, code }: Extract<FromMain, { type: 'submit' }>,
+  fixedId: JobId | undefined,
+  launcher: JobLauncher,
+  { flinkVersion }: ApplicationContext,
+): Promise<Submitted> {
+  try {
+    if (fixedId && id > 0) throw new FlinkError(ONE_JOB)
+    const jobGraph = new StreamGraph(plan, flinkVersion).getJobGraph(fixedId ?? launcher.newJobId())
+    await launcher.submit({ jobGraph, code, trusted: true })
+    return { id, jobId: jobGraph.jobId }
+  } catch (error) {
+    return { id, failure: toThrowable(error) }
+  }
+}

@@ -1,0 +1,185 @@
+import type { ClientConfiguration } from '../client/client-configuration.js'
+import { ClusterClient, restClientOf } from '../client/cluster-client.js'
+import { JobHandle } from '../client/job-handle.js'
+import { waitUntilInitialized } from '../client/job-waits.js'
+import { type ConfigurationValues, submitPlan, toConfiguration } from '../client/submission.js'
+import type { WaitOptions } from '../client/waiting.js'
+import { StreamGraph } from '../graph/stream-graph.js'
+import { StreamExecutionEnvironment as BaseEnvironment } from '../streaming/environment.js'
+import type { JobClient, JobExecutionResult, JobSubmission } from '../streaming/job-client.js'
+import type { CollectChunk } from '../streaming/program.js'
+import { startEmbeddedCluster, withoutClusterOptions } from './embedded-cluster.js'
+import {
+  type AttachedCode,
+  attachLocalCode,
+  attachShippedCode,
+  OutputLostError,
+  type PackCode,
+} from './job-code.js'
+import { warningOfRestarts } from './restart-warning.js'
+
+/** What runs a job's module: `flinklet run`, or the job's own process. */
+export interface ModuleContext {
+  /** What `getExecutionEnvironment()` gives. */
+  createEnvironment(configuration: ConfigurationValues): StreamExecutionEnvironment
+  /** Is given every job of every environment. `deploy` runs it where its environment says. */
+  submit(
+    submission: JobSubmission,
+    deploy: (pack: PackCode) => Promise<EnvironmentJob>,
+  ): Promise<EnvironmentJob>
+}
+
+let context: ModuleContext | undefined
+
+export function setModuleContext(next: ModuleContext): void {
+  context = next
+}
+
+const packAsSource: PackCode = async (submission) => {
+  const { packSource } = await import('../packaging/pack-source.js')
+  return packSource(submission)
+}
+
+/** The handle of a job that an environment submitted. */
+export class EnvironmentJob extends JobHandle implements JobClient {
+  readonly #attached: AttachedCode
+  readonly #accompany: () => Promise<unknown> | undefined
+  #over: Promise<unknown> | undefined
+
+  /**
+   * @param accompany Settles when all that runs beside the job is over. It is called only for a
+   * caller who waits for the job, so that one who just submits it can exit.
+   */
+  constructor(
+    job: JobHandle,
+    attached: AttachedCode,
+    accompany: () => Promise<unknown> | undefined,
+  ) {
+    super(job.client, job.jobId)
+    this.#attached = attached
+    this.#accompany = accompany
+  }
+
+  override async result(options?: WaitOptions): Promise<JobExecutionResult> {
+    this.#follow()
+    try {
+      const result = await super.result(options)
+      const failure = await this.#over
+      if (failure instanceof OutputLostError) throw failure
+      return result
+    } catch (error) {
+      if ((error as { code?: unknown } | undefined)?.code === 'JOB_FAILED') await this.#over
+      throw error
+    }
+  }
+
+  /** For `executeAndCollect`. */
+  collected(): AsyncIterable<CollectChunk> {
+    this.#follow()
+    return this.#attached.collected(this)
+  }
+
+  #follow(): void {
+    this.#over ??= this.#accompany()?.catch((error: unknown) => error)
+  }
+}
+
+export abstract class StreamExecutionEnvironment extends BaseEnvironment<EnvironmentJob> {
+  /** Under `flinklet run`, the environment that its flags describe. Otherwise a local one. */
+  static getExecutionEnvironment(
+    configuration: ConfigurationValues = {},
+  ): StreamExecutionEnvironment {
+    return context?.createEnvironment(configuration) ?? new LocalStreamEnvironment(configuration)
+  }
+
+  static createLocalEnvironment(configuration?: ConfigurationValues): LocalStreamEnvironment
+  static createLocalEnvironment(
+    parallelism: number,
+    configuration?: ConfigurationValues,
+  ): LocalStreamEnvironment
+  static createLocalEnvironment(
+    first?: number | ConfigurationValues,
+    configuration?: ConfigurationValues,
+  ): LocalStreamEnvironment {
+    return typeof first === 'number'
+      ? new LocalStreamEnvironment(configuration).setParallelism(first)
+      : new LocalStreamEnvironment(first)
+  }
+
+  /** For a token, timeouts or a URL, use `new RemoteStreamEnvironment(client)`. */
+  static createRemoteEnvironment(
+    host: string,
+    port: number,
+    configuration?: ConfigurationValues,
+  ): RemoteStreamEnvironment {
+    return new RemoteStreamEnvironment({ host, port }, configuration)
+  }
+
+  constructor(configuration?: ConfigurationValues) {
+    super(toConfiguration(configuration))
+  }
+
+  protected abstract deploy(submission: JobSubmission, pack: PackCode): Promise<EnvironmentJob>
+
+  protected override submit(submission: JobSubmission): Promise<EnvironmentJob> {
+    const deploy = (pack: PackCode): Promise<EnvironmentJob> => this.deploy(submission, pack)
+    return context ? context.submit(submission, deploy) : deploy(packAsSource)
+  }
+}
+
+/** Runs each job on a cluster of its own in this process, which shuts down when the job ends. */
+export class LocalStreamEnvironment extends StreamExecutionEnvironment {
+  protected override async deploy(submission: JobSubmission): Promise<EnvironmentJob> {
+    const { plan } = submission.streamGraph
+    const configuration = withoutClusterOptions(plan.configuration ?? {})
+    const jobGraph = new StreamGraph({ ...plan, configuration }).getJobGraph()
+    const cluster = await startEmbeddedCluster(jobGraph, { configuration: this.getConfiguration() })
+    const attached = attachLocalCode(submission)
+    let job: JobHandle
+    try {
+      const { client } = cluster
+      job = client.job(await submitPlan(restClientOf(client), jobGraph, {}, attached))
+    } catch (error) {
+      attached.release?.()
+      await cluster.close()
+      throw error
+    }
+    const closed = Promise.allSettled([job.wait(), attached.follow?.(job)]).then(() =>
+      cluster.close({ remembering: job.jobId }),
+    )
+    closed.catch(() => {})
+    return initialized(new EnvironmentJob(job, attached, () => warningOfRestarts(job, closed)))
+  }
+}
+
+/** Runs its jobs on a Flinklet server. */
+export class RemoteStreamEnvironment extends StreamExecutionEnvironment {
+  readonly #client: ClusterClient
+
+  constructor(
+    cluster: ClusterClient | ClientConfiguration | string,
+    configuration?: ConfigurationValues,
+  ) {
+    super(configuration)
+    this.#client = cluster instanceof ClusterClient ? cluster : new ClusterClient(cluster)
+  }
+
+  protected override async deploy(
+    submission: JobSubmission,
+    pack: PackCode,
+  ): Promise<EnvironmentJob> {
+    // Compiled here too, so that an invalid job fails as it does in a local environment.
+    const jobGraph = submission.streamGraph.getJobGraph()
+    const attached = await attachShippedCode(submission, pack)
+    const jobId = await submitPlan(restClientOf(this.#client), jobGraph, {}, attached)
+    const job = this.#client.job(jobId)
+    const accompany = (): Promise<void> | undefined =>
+      attached.follow && warningOfRestarts(job, attached.follow(job))
+    return initialized(new EnvironmentJob(job, attached, accompany))
+  }
+}
+
+async function initialized(job: EnvironmentJob): Promise<EnvironmentJob> {
+  await waitUntilInitialized(job)
+  return job
+}

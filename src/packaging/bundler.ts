@@ -1,0 +1,111 @@
+import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, extname, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { BuildFailure, Loader, Message, Plugin, TransformFailure } from 'esbuild'
+import { InvalidInputError } from '../core/errors.js'
+import { packageFile } from '../core/package-file.js'
+import * as api from '../index.js'
+import { API_KEY } from '../runtime/code/code-format.js'
+
+type Esbuild = typeof import('esbuild')
+
+const SHOWN_ERRORS = 5
+const OWN_LOCATION = /__dirname|__filename|import\.meta|require\.main/
+
+/** `flinklet` is whichever copy runs the bundle, so a job needs none installed beside it. */
+const hostApi: Plugin = {
+  name: 'flinklet',
+  setup(build) {
+    const own = { path: 'flinklet', namespace: 'host' }
+    const index = packageFile('build/src/index.js')
+    build.onResolve({ filter: /^flinklet$/ }, () => own)
+    build.onResolve({ filter: /src[\\/]index\.js$/ }, ({ resolveDir, path }) =>
+      resolve(resolveDir, path) === index ? own : undefined,
+    )
+    build.onLoad({ filter: /^/, namespace: own.namespace }, () => ({
+      contents: `export const { ${Object.keys(api).join(', ')} } = globalThis[Symbol.for('${API_KEY}')]`,
+    }))
+  },
+}
+
+/** Machine code cannot be bundled, so it is loaded from where it lies. */
+const nativeAddons: Plugin = {
+  name: 'native-addons',
+  setup(build) {
+    build.onResolve({ filter: /^[./].*\.node$/ }, ({ resolveDir, path, kind }) =>
+      kind === 'require-call' ? { path: resolve(resolveDir, path), external: true } : undefined,
+    )
+  },
+}
+
+/** Each file still sees its own location, and the job's file sees that it is the main one. */
+function ownLocations(esbuild: Esbuild, entry: string): Plugin {
+  return {
+    name: 'own-locations',
+    setup(build) {
+      build.onLoad({ filter: /\.[cm]?[jt]sx?$/, namespace: 'file' }, ({ path }) => {
+        const text = readFileSync(path, 'utf8').replace(/^\ufeff/, '')
+        if (!OWN_LOCATION.test(text)) return undefined
+        const [file, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))]
+        const transformed = esbuild.transform(text, {
+          loader: extname(path).replace(/^\.[cm]?/, '') as Loader,
+          sourcefile: path,
+          sourcemap: 'inline',
+          sourcesContent: false,
+          define: {
+            __filename: file,
+            __dirname: folder,
+            'import.meta.url': JSON.stringify(pathToFileURL(path).href),
+            'import.meta.filename': file,
+            'import.meta.dirname': folder,
+            'import.meta.main': String(path === entry),
+            ...(path === entry && { 'require.main': 'module' }),
+          },
+        })
+        return transformed.then(
+          ({ code }) => ({ contents: code, loader: 'js' }),
+          ({ errors }: TransformFailure) => ({ errors }),
+        )
+      })
+    },
+  }
+}
+
+function describe({ text, location }: Message): string {
+  return location ? `${location.file}:${location.line}:${location.column + 1}: ${text}` : text
+}
+
+/** The module at `file`, a real path, and all that it imports, as one ES module. */
+export async function bundleModule(file: string): Promise<string> {
+  // It finds its program beside its own files, so it is never part of a bundle itself.
+  const esbuild = createRequire(packageFile('package.json'))('esbuild') as Esbuild
+  try {
+    const { outputFiles } = await esbuild.build({
+      entryPoints: [file],
+      outfile: `${file}.bundle`,
+      write: false,
+      bundle: true,
+      platform: 'node',
+      format: 'esm',
+      target: 'node20.19',
+      // An import that is computed then goes through `require`, which knows where the job lies.
+      supported: { 'dynamic-import': false },
+      banner: {
+        js: `const require = process.getBuiltinModule('module').createRequire(${JSON.stringify(file)});`,
+      },
+      sourcemap: 'inline',
+      sourcesContent: false,
+      logLevel: 'silent',
+      plugins: [hostApi, nativeAddons, ownLocations(esbuild, file)],
+    })
+    return outputFiles[0]?.text ?? ''
+  } catch (error) {
+    const { errors } = error as Partial<BuildFailure>
+    if (!errors) throw error
+    const shown = errors.slice(0, SHOWN_ERRORS).map(describe)
+    throw new InvalidInputError(`The job does not compile.\n${shown.join('\n')}`)
+  } finally {
+    void esbuild.stop()
+  }
+}
