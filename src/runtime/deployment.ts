@@ -10,6 +10,7 @@ import type { EdgeLayout, JobLayout, NodeLayout } from './layout.js'
 import { createBehaviour } from './operators/behaviours.js'
 import { Operator } from './operators/operator.js'
 import type { DeployCommand, TaskId } from './protocol.js'
+import { HeapBackend } from './state/heap-backend.js'
 import { assignState, emptyState, type InitialState } from './state/restored-state.js'
 import type { Feed, FeedHost } from './tasks/feed.js'
 import { LoopFeed } from './tasks/loop-feed.js'
@@ -63,9 +64,7 @@ export class Deployment {
 
   /** Apart from the constructor, so that state which cannot be read fails its task. */
   createChain(task: Task): OperatorChain {
-    const { vertexIndex, subtask } = task.id
-    const { parallelism, maxParallelism } = at(this.#command.parallelism, vertexIndex)
-    const nodes = at(this.#job.layout, vertexIndex)
+    const nodes = at(this.#job.layout, task.id.vertexIndex)
     const restored = this.#command.restored?.operators
     const finished = nodes.some(({ operatorId }) => restored?.get(operatorId)?.fullyFinished)
     this.#readBlockingResults(task)
@@ -74,7 +73,6 @@ export class Deployment {
       writers: task.writers,
       services: task.services,
       mailbox: task.mailbox,
-      keyGroups: keyGroupRange(maxParallelism, parallelism, subtask),
     })
   }
 
@@ -163,7 +161,9 @@ export class Deployment {
   }
 
   #createOperators(task: Task, nodes: readonly NodeLayout[]): Operator[] {
-    const { subtask, attemptNumber } = task.id
+    const { vertexIndex, subtask, attemptNumber } = task.id
+    const { parallelism, maxParallelism } = at(this.#command.parallelism, vertexIndex)
+    const keyGroups = keyGroupRange(maxParallelism, parallelism, subtask)
     const operators = new Map<NodeLayout, Operator>()
     for (const [position, node] of nodes.entries()) {
       const info = {
@@ -171,11 +171,12 @@ export class Deployment {
         operatorName: node.plan.type,
         operatorId: node.operatorId,
         subtaskIndex: subtask,
-        parallelism: this.#parallelism(node),
+        parallelism,
         attemptNumber,
       }
       const initial = this.#initialState(node, subtask)
-      const operator = new Operator({ info, task: task.services, initial, position })
+      const backend = new HeapBackend({ operatorName: info.operatorName, initial, keyGroups })
+      const operator = new Operator({ info, task: task.services, backend, position })
       operator.behaviour = createBehaviour(operator, node)
       if (position === 0) task.feed.attach(operator)
       if (node.operator.kind === 'iterationTail') this.#closeLoop(node, operator, task)

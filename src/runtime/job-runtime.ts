@@ -1,4 +1,5 @@
 import { ClientOutput } from './client-output.js'
+import { type RuntimeClock, WALL_CLOCK } from './clock.js'
 import { type DeployedJob, Deployment, slotOf } from './deployment.js'
 import { BlockingResults } from './exchange/blocking-results.js'
 import { layOut, type NodeLayout } from './layout.js'
@@ -35,7 +36,7 @@ export class JobRuntime implements Runtime {
   #reporter: NodeJS.Timeout | undefined
   #closed = false
 
-  constructor(options: JobRuntimeOptions) {
+  constructor(options: JobRuntimeOptions, clock: RuntimeClock = WALL_CLOCK) {
     const { jobGraph, program, configuration } = options
     const layout = layOut(jobGraph, program)
     const batch = jobGraph.type === 'BATCH'
@@ -52,6 +53,7 @@ export class JobRuntime implements Runtime {
       batch,
       checkpointing: options.checkpointing && !batch,
       memoryBytes: JOB_MEMORY.get(configuration),
+      clock,
       layout,
       sources,
       loops: findLoops(layout),

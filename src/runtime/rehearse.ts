@@ -14,7 +14,7 @@ import {
   SOURCE_INPUT,
   SPLITS,
 } from './state/restored-state.js'
-import { StateStore } from './state/state-store.js'
+import { assertSameType } from './state/state-store.js'
 import { TIMER_STATES } from './state/timers.js'
 import { IN_LOOP } from './tasks/loop-feed.js'
 import { describeValue } from './unrecoverable.js'
@@ -114,7 +114,6 @@ function statesOf(
     })),
     ...Array.from(whole.lists, ([name, values]) => ({ name, kind: LIST, values })),
   ]
-  const store = new StateStore(operatorName, whole)
   const isSame = (a: Claim, b: Claim): boolean => a.name === b.name && scopeOf(a) === scopeOf(b)
   const old = stored.map((state): StateFacts => {
     const { name, kind, values } = state
@@ -123,7 +122,7 @@ function statesOf(
     if (!claim) return facts
     const declared = { kind: claim.kind }
     try {
-      if (kind !== LIST) store.table(name, claim.kind)
+      assertSameType(operatorName, { name, type: claim.kind }, kind)
     } catch (error) {
       return { ...facts, declared, refusal: toThrowable(error) }
     }

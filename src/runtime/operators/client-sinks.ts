@@ -48,7 +48,7 @@ export function collecting(operator: Operator): Behaviour {
   const { info, task } = operator
   const slot = operator.state.listSlot<CollectState>(COLLECTED)
   // What was collected before a savepoint is for the reader of the job that took it.
-  const restored = slot.get()?.find(({ jobId }) => task.checkpointing && jobId === info.jobId)
+  const restored = slot.get().find(({ jobId }) => task.checkpointing && jobId === info.jobId)
   const state = restored ?? { jobId: info.jobId, epoch: randomUUID(), sequence: 0, held: [] }
   slot.set([state])
   /** For each checkpoint under way, the first sequence number that it does not cover. */

@@ -1,14 +1,19 @@
 import type {
   Collector,
   Emitted,
-  Key,
   TimeDomain,
   TimerContext,
   TimeWindow,
   WindowContext,
 } from '../../streaming/functions.js'
 import type { StateKind } from '../../streaming/state.js'
-import { listState, mapState, type Slot, valueState } from '../state/handles.js'
+import {
+  listState,
+  mapState,
+  type NamedState,
+  operatorListState,
+  valueState,
+} from '../state/handles.js'
 import { type KeyId, keyOf } from '../state/keys.js'
 import { describeValue, isThenable, UnrecoverableError } from '../unrecoverable.js'
 import type { Operator } from './operator.js'
@@ -34,11 +39,10 @@ export function createContext(operator: Operator, timers?: TimerService): Functi
       'has no current key. Keyed state and timers work directly after keyBy, for a record or a timer.',
     )
   }
-  const keyed = <V, Handle>(kind: StateKind, create: (slot: Slot<V>) => Handle) =>
+  const store = operator.state
+  const handles = (kind: StateKind, create: (state: NamedState) => unknown) =>
     cached((name) =>
-      create(
-        operator.state.keyedSlot(declared(operator, name, kind), kind.toUpperCase(), currentKey),
-      ),
+      create({ store, name: store.checkedName(declared(operator, name, kind)), currentKey }),
     ) as never
   const timer = (action: 'add' | 'delete', domain: TimeDomain) => (time: number) => {
     const key = currentKey()
@@ -53,12 +57,10 @@ export function createContext(operator: Operator, timers?: TimerService): Functi
     counter: (name) => accumulators.get('counter', name),
     minimum: (name) => accumulators.get('minimum', name),
     maximum: (name) => accumulators.get('maximum', name),
-    valueState: keyed('value', valueState),
-    listState: keyed('list', listState<unknown>),
-    mapState: keyed('map', mapState<Key, unknown>),
-    operatorListState: cached((name) =>
-      listState(operator.state.listSlot(declared(operator, name, 'operatorList'))),
-    ) as never,
+    valueState: handles('value', valueState),
+    listState: handles('list', listState),
+    mapState: handles('map', mapState),
+    operatorListState: handles('operatorList', operatorListState),
     registerEventTimeTimer: timer('add', 'EVENT_TIME'),
     deleteEventTimeTimer: timer('delete', 'EVENT_TIME'),
     registerProcessingTimeTimer: timer('add', 'PROCESSING_TIME'),

@@ -62,7 +62,7 @@ export function processing(
   const context = createContext(operator, timers)
   const out = createCollector(operator)
   const first = own.processElement ?? own.processElement1
-  const { state } = operator
+  const { backend: state } = operator.state
   const finish = (): void => {
     // The restored snapshot was taken after the end, and holds what this emitted then.
     if (state.finished) return

@@ -2,8 +2,9 @@ import type { TaskInfo } from '../../streaming/functions.js'
 import type { DeclaredStates } from '../../streaming/program.js'
 import type { Accumulators } from '../accumulators.js'
 import type { ClientOutput } from '../client-output.js'
+import type { RuntimeClock } from '../clock.js'
+import type { StateBackend } from '../state/backend.js'
 import type { KeyId } from '../state/keys.js'
-import type { InitialState } from '../state/restored-state.js'
 import { StateStore } from '../state/state-store.js'
 import type { Behaviour } from './behaviour.js'
 import { type Output, Outputs } from './outputs.js'
@@ -17,6 +18,7 @@ export interface TaskServices {
   readonly restoredFromStop: boolean
   /** The job's `sim.job.memory`. */
   readonly memoryBytes: number
+  readonly clock: RuntimeClock
   readonly signal: AbortSignal
   readonly accumulators: Accumulators
   readonly client: ClientOutput
@@ -35,7 +37,7 @@ export interface TaskServices {
 interface OperatorOptions {
   readonly info: TaskInfo
   readonly task: TaskServices
-  readonly initial: InitialState
+  readonly backend: StateBackend
   /** Its place in the chain. */
   readonly position: number
 }
@@ -70,13 +72,13 @@ export class Operator implements Output {
   #backlog: (() => void)[] = []
   #queues: boolean
 
-  constructor({ info, task, initial, position }: OperatorOptions) {
+  constructor({ info, task, backend, position }: OperatorOptions) {
     this.info = info
     this.task = task
     this.position = position
     this.outputs = new Outputs(info.operatorName)
-    this.state = new StateStore(info.operatorName, initial)
-    this.currentWatermark = initial.watermark
+    this.state = new StateStore(info.operatorName, backend)
+    this.currentWatermark = backend.restoredWatermark
     this.#queues = this.#alwaysQueues
   }
 

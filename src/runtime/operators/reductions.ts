@@ -71,7 +71,7 @@ export const REDUCTION_STATE = '_op_state'
 /** A key's running result, for each record; in BATCH, only the last. */
 export function reducing(operator: Operator, reduction: Reduction): Behaviour {
   const { state, task } = operator
-  const results = state.table<unknown>(REDUCTION_STATE, 'VALUE')
+  const results = state.backend.values({ name: REDUCTION_STATE, type: 'VALUE' })
   const copier = recordCopier()
   const copy = (value: unknown): unknown => copier.apply(value)
   const { first, combine }: Reducer =
@@ -87,7 +87,7 @@ export function reducing(operator: Operator, reduction: Reduction): Behaviour {
     const previous = results.get(key)
     const known = previous !== undefined || results.has(key)
     const result = known ? combine(previous, record) : first(record)
-    if (result !== previous || typeof result !== 'object') results.set(key, result)
+    results.set(key, result)
     return result
   }
   const loop = loopAt(operator.info.operatorId, mapLoop)
@@ -99,16 +99,21 @@ export function reducing(operator: Operator, reduction: Reduction): Behaviour {
     },
   }
   if (!task.batch) return running
+  // As in Flink, a timer at the end of time finds each key again.
+  const ends = state.backend.timers('EVENT_TIME')
   return {
-    process: (record) => void update(record),
-    finish() {
-      const finals = results.values()
+    process(record) {
+      const key = operator.key as KeyId
+      if (!results.has(key)) ends.add(key, Number.MAX_SAFE_INTEGER)
+      update(record)
+    },
+    fireDue(watermark) {
+      const timer = ends.takeDue(watermark)
+      if (!timer) return false
       operator.timestamp = undefined
-      operator.repeat(() => {
-        const { done, value } = finals.next()
-        if (!done) operator.pass(value)
-        return !done
-      })
+      operator.pass(results.get(timer.key))
+      results.delete(timer.key)
+      return true
     },
   }
 }

@@ -73,7 +73,7 @@ export function committing(operator: Operator, described: AnySink): Behaviour {
   return {
     async open() {
       sink = await resolveSink(described)
-      await commit(slot.get() ?? [], operator.task.restoredFromStop ? 'restoreOfStop' : 'restore')
+      await commit(slot.get(), operator.task.restoredFromStop ? 'restoreOfStop' : 'restore')
     },
     process(committable) {
       fresh.push(committable)

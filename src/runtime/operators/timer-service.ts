@@ -1,5 +1,5 @@
 import type { TimeDomain } from '../../streaming/functions.js'
-import { TimerQueue } from '../state/timers.js'
+import type { Timers } from '../state/backend.js'
 import type { Behaviour } from './behaviour.js'
 import type { Operator } from './operator.js'
 
@@ -7,14 +7,14 @@ type OnTimer = (time: number, domain: TimeDomain) => void
 
 /** Fires a keyed operator's timers, each with its key current. */
 export class TimerService {
-  readonly queues: Readonly<Record<TimeDomain, TimerQueue>>
+  readonly queues: Readonly<Record<TimeDomain, Timers>>
   readonly #operator: Operator
 
   constructor(operator: Operator) {
     this.#operator = operator
     this.queues = {
-      EVENT_TIME: new TimerQueue(operator.state, 'EVENT_TIME'),
-      PROCESSING_TIME: new TimerQueue(operator.state, 'PROCESSING_TIME'),
+      EVENT_TIME: operator.state.backend.timers('EVENT_TIME'),
+      PROCESSING_TIME: operator.state.backend.timers('PROCESSING_TIME'),
     }
   }
 

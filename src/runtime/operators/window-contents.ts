@@ -1,5 +1,7 @@
 import { copyRecord } from '../../streaming/data/copy.js'
 import type { WindowContents } from '../../streaming/program.js'
+import type { Bags } from '../state/backend.js'
+import type { KeyId } from '../state/keys.js'
 import type { Operator } from './operator.js'
 import { fieldReducer, returned } from './reductions.js'
 
@@ -14,6 +16,8 @@ export interface Contents {
   add(value: unknown, record: unknown): unknown
   merge(earlier: unknown, later: unknown): unknown
   result(value: unknown): unknown
+  /** Its window is gone. */
+  drop?(value: unknown): void
 }
 
 export function contentsOf(operator: Operator, contents: WindowContents): Contents {
@@ -21,7 +25,8 @@ export function contentsOf(operator: Operator, contents: WindowContents): Conten
   // Copying a large accumulator for each record would make a window's cost quadratic.
   const admit = (result: unknown, given: unknown): unknown =>
     result === given ? result : state.admit(WINDOW_STATE, returned(operator, result, given))
-  if (contents.kind === 'list') return LIST
+  if (contents.kind === 'list')
+    return listOf(operator, state.backend.bags({ name: WINDOW_STATE, type: 'LIST' }))
   if (contents.kind === 'aggregate') {
     const { aggregate } = contents
     const add: Contents['add'] = (value, record) => admit(aggregate.add(record, value), value)
@@ -51,20 +56,19 @@ export function contentsOf(operator: Operator, contents: WindowContents): Conten
   return { unchecked: false, first, add: combine, merge: combine, result: copyRecord }
 }
 
-const LIST: Contents = {
-  unchecked: false,
-  first: (record) => [record],
-  add(records, record) {
-    ;(records as unknown[]).push(record)
-    return records
-  },
-  /** The longer list takes in the shorter, or a session that keeps growing would be quadratic. */
-  merge(...lists) {
-    const [longer = [], shorter = []] = (lists as unknown[][]).sort((a, b) => b.length - a.length)
-    for (const record of shorter) longer.push(record)
-    return longer
-  },
-  result: (records) => (records as unknown[]).map(copyRecord),
+function listOf(operator: Operator, bags: Bags): Contents {
+  const add: Contents['add'] = (bag, record) => {
+    bags.add(operator.key as KeyId, bag, record)
+    return bag
+  }
+  return {
+    unchecked: false,
+    first: (record) => add(bags.create(), record),
+    add,
+    merge: (earlier, later) => bags.merge(operator.key as KeyId, earlier, later),
+    result: (bag) => bags.read(operator.key as KeyId, bag).map(copyRecord),
+    drop: (bag) => bags.drop(operator.key as KeyId, bag),
+  }
 }
 
 export function windowStateType({ kind }: WindowContents): string {

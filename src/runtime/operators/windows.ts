@@ -2,13 +2,12 @@ import { copyRecord } from '../../streaming/data/copy.js'
 import type { Collector } from '../../streaming/functions.js'
 import { LATE_RECORDS } from '../../streaming/job-client.js'
 import type { WindowAssigner, WindowDescriptor } from '../../streaming/program.js'
+import type { Pane, PaneTable, Timers } from '../state/backend.js'
 import type { KeyId } from '../state/keys.js'
-import type { TimerQueue } from '../state/timers.js'
 import type { Behaviour } from './behaviour.js'
 import { createCollector, createContext, emitAll, type FunctionContext, misuse } from './context.js'
 import { HeldTime } from './held-time.js'
 import type { Operator } from './operator.js'
-import { type Pane, Panes, type StoredPanes } from './panes.js'
 import { TimerService } from './timer-service.js'
 import { type Contents, contentsOf, WINDOW_STATE, windowStateType } from './window-contents.js'
 
@@ -28,7 +27,6 @@ export function windowing(
     process: (record) => windows.add(record),
     ...timers.behaviour((time) => windows.onTimer(time)),
     ...(held && { holdBack: (watermark) => held.holdBack(watermark) }),
-    snapshot: () => windows.store(),
   }
 }
 
@@ -39,12 +37,10 @@ export function windowing(
 class Windows {
   readonly #operator: Operator
   readonly #descriptor: WindowDescriptor
-  readonly #timers: TimerQueue
+  readonly #timers: Timers
   readonly #contents: Contents
   readonly #held: HeldTime | undefined
-  readonly #byKey = new Map<KeyId, Panes>()
-  /** The state, which is filled for each snapshot. */
-  readonly #stored: Map<KeyId, StoredPanes>
+  readonly #panes: PaneTable
   readonly #context: FunctionContext
   readonly #out: Collector<unknown>
   readonly #eventTime: boolean
@@ -53,7 +49,7 @@ class Windows {
   constructor(
     operator: Operator,
     descriptor: WindowDescriptor,
-    timers: TimerQueue,
+    timers: Timers,
     held: HeldTime | undefined,
   ) {
     const { assigner, contents } = descriptor
@@ -62,9 +58,10 @@ class Windows {
     this.#timers = timers
     this.#held = held
     this.#contents = contentsOf(operator, contents)
-    this.#stored = operator.state.table(WINDOW_STATE, windowStateType(contents))
-    for (const [key, panes] of this.#stored) this.#byKey.set(key, Panes.restore(panes))
-    this.#stored.clear()
+    this.#panes = operator.state.backend.panes(
+      { name: WINDOW_STATE, type: windowStateType(contents) },
+      this.#contents.unchecked ? (value) => operator.state.admit(WINDOW_STATE, value) : undefined,
+    )
     this.#context = createContext(operator)
     this.#out = createCollector(operator)
     this.#eventTime = assigner.time === 'EVENT_TIME'
@@ -74,42 +71,34 @@ class Windows {
   add(record: unknown): void {
     const operator = this.#operator
     const { assigner } = this.#descriptor
-    const time = this.#eventTime ? operator.timestamp : Date.now()
+    const time = this.#eventTime ? operator.timestamp : operator.task.clock.now()
     if (time === undefined) {
       throw misuse(
         operator,
         'has event-time windows, but got a record without a timestamp. Call assignTimestampsAndWatermarks before keyBy, or use processing-time windows.',
       )
     }
-    const known = this.#byKey.get(this.#key)
-    const panes = known ?? new Panes()
     const taken =
       assigner.kind === 'session'
-        ? this.#addToSession(panes, record, time, time + assigner.gapMs)
-        : this.#addToAligned(panes, record, time, assigner)
-    if (taken && !known) this.#byKey.set(this.#key, panes)
+        ? this.#addToSession(record, time, time + assigner.gapMs)
+        : this.#addToAligned(record, time, assigner)
     if (!taken && this.#isGone(time + 1)) this.#turnAway(record)
     if (this.#descriptor.contents.kind === 'list') this.#held?.countEntry()
   }
 
   onTimer(time: number): void {
-    const panes = this.#byKey.get(this.#key)
-    if (!panes) return
-    const ending = panes.endingAt(time + 1)
+    const ending = this.#endingAt(time + 1)
     if (ending) this.#fire(ending)
-    panes.expire(time + 1 - this.#latenessMs)
-    if (panes.empty) this.#byKey.delete(this.#key)
+    const first = (): Pane | undefined => this.#panes.from(this.#key, Number.NEGATIVE_INFINITY)
+    for (let pane = first(); pane && pane.end <= time + 1 - this.#latenessMs; pane = first()) {
+      this.#contents.drop?.(pane.value)
+      this.#panes.delete(this.#key, pane)
+    }
   }
 
-  store(): void {
-    const { state } = this.#operator
-    this.#stored.clear()
-    for (const [key, panes] of this.#byKey) {
-      const stored = panes.stored()
-      this.#stored.set(key, stored)
-      if (!this.#contents.unchecked) continue
-      for (const pane of stored.list) pane.value = state.admit(WINDOW_STATE, pane.value)
-    }
+  #endingAt(end: number): Pane | undefined {
+    const pane = this.#panes.from(this.#key, end)
+    return pane?.end === end ? pane : undefined
   }
 
   get #key(): KeyId {
@@ -136,7 +125,6 @@ class Windows {
 
   /** As in Flink, the latest window comes first. */
   #addToAligned(
-    panes: Panes,
     record: unknown,
     time: number,
     { sizeMs, slideMs, offsetMs }: Exclude<WindowAssigner, { kind: 'session' }>,
@@ -147,11 +135,13 @@ class Windows {
     this.#held?.admit(time, firstEnd)
     for (let end = lastEnd; end >= firstEnd && !this.#isGone(end); end -= slideMs) {
       const own = end === firstEnd ? record : copyRecord(record)
-      let pane = panes.endingAt(end)
-      if (pane) pane.value = this.#contents.add(pane.value, own)
-      else {
+      let pane = this.#endingAt(end)
+      if (pane) {
+        pane.value = this.#contents.add(pane.value, own)
+        this.#panes.update(this.#key, pane)
+      } else {
         pane = { start: end - sizeMs, end, value: this.#contents.first(own) }
-        panes.add(pane)
+        this.#panes.add(this.#key, pane)
         this.#setTimers(end)
         this.#held?.countEntry()
       }
@@ -161,11 +151,12 @@ class Windows {
   }
 
   /** As in Flink, sessions that merely touch are merged too. */
-  #addToSession(panes: Panes, record: unknown, start: number, end: number): boolean {
+  #addToSession(record: unknown, start: number, end: number): boolean {
     this.#held?.admit(start, start + 1)
     const merged: Pane[] = []
-    for (let pane = panes.from(start); pane && pane.start <= end; pane = panes.from(start)) {
-      panes.remove(pane)
+    const next = (): Pane | undefined => this.#panes.from(this.#key, start)
+    for (let pane = next(); pane && pane.start <= end; pane = next()) {
+      this.#panes.delete(this.#key, pane)
       merged.push(pane)
     }
     const [first, ...others] = merged
@@ -177,10 +168,10 @@ class Windows {
       end: Math.max(end, merged.at(-1)?.end ?? end),
       value: first ? contents.add(before, record) : contents.first(record),
     }
-    panes.add(session)
+    this.#panes.add(this.#key, session)
     if (!first) this.#held?.countEntry()
     this.#setTimers(session.end)
-    for (const pane of merged) this.#dropTimers(panes, pane.end)
+    for (const pane of merged) this.#dropTimers(pane.end)
     if (this.#hasPassed(session.end - 1)) this.#fire(session)
     return true
   }
@@ -191,9 +182,9 @@ class Windows {
   }
 
   /** One timer may fire one window and clear another. */
-  #dropTimers(panes: Panes, end: number): void {
+  #dropTimers(end: number): void {
     for (const time of [end - 1, end - 1 + this.#latenessMs]) {
-      if (panes.endingAt(time + 1) || panes.endingAt(time + 1 - this.#latenessMs)) continue
+      if (this.#endingAt(time + 1) || this.#endingAt(time + 1 - this.#latenessMs)) continue
       this.#timers.delete(this.#key, time)
     }
   }

@@ -2,17 +2,15 @@ import { isPrimitive } from '../../streaming/data/copy.js'
 import type { Key } from '../../streaming/functions.js'
 import type { ListState, MapState, ValueState } from '../../streaming/state.js'
 import { recordCopier } from '../shapes.js'
+import type { ListTable } from './backend.js'
 import { type KeyId, keyIdOf, keyOf } from './keys.js'
+import type { StateStore } from './state-store.js'
 
-/** Where a state handle keeps its value: under the current key, or for the whole subtask. */
-export interface Slot<V> {
-  get(): V | undefined
-  /** `undefined` frees the slot. */
-  set(value: V | undefined): void
-  /** A copy to store. It refuses what is not plain data. */
-  admit<T>(value: T): T
-  /** Such as `state "seen" of operator "dedupe"`. */
-  readonly label: string
+/** What a function's handle on a state works on. */
+export interface NamedState {
+  readonly store: StateStore
+  readonly name: string
+  currentKey(): KeyId
 }
 
 /** Copies values on their way out of state. */
@@ -21,60 +19,69 @@ function reader(): <T>(value: T) => T {
   return (value) => (isPrimitive(value) ? value : (copier.apply(value) as typeof value))
 }
 
-export function valueState<T>(slot: Slot<T>): ValueState<T> {
+export function valueState<T>({ store, name, currentKey }: NamedState): ValueState<T> {
+  const table = store.backend.values<T>({ name, type: 'VALUE' })
   const copy = reader()
   return {
-    value: () => copy(slot.get()),
-    update: (value) => slot.set(slot.admit(value)),
-    clear: () => slot.set(undefined),
+    value: () => copy(table.get(currentKey())),
+    update(value) {
+      if (value === undefined) table.delete(currentKey())
+      else table.set(currentKey(), store.admit(name, value))
+    },
+    clear: () => void table.delete(currentKey()),
   }
 }
 
-export function listState<T>(slot: Slot<T[]>): ListState<T> {
-  const copy = reader()
-  const append = (admitted: T[]): void => {
-    const items = slot.get()
-    if (items) for (const item of admitted) items.push(item)
-    else if (admitted.length > 0) slot.set(admitted)
+export function listState<T>(state: NamedState): ListState<T> {
+  return listHandle(state, state.store.backend.lists({ name: state.name, type: 'LIST' }))
+}
+
+export function operatorListState<T>({ store, name }: NamedState): ListState<T> {
+  const slot = store.listSlot<T>(name)
+  const table: ListTable<T> = {
+    get: slot.get,
+    append(_, items) {
+      for (const item of items) slot.get().push(item)
+    },
+    set: (_, items) => slot.set(items),
   }
-  const admitAll = (values: Iterable<T>): T[] => Array.from(values, (value) => slot.admit(value))
+  return listHandle({ store, name, currentKey: () => null }, table)
+}
+
+function listHandle<T>({ store, name, currentKey }: NamedState, table: ListTable<T>): ListState<T> {
+  const copy = reader()
+  const admit = (value: T): T => store.admit(name, value)
   return {
     get length() {
-      return slot.get()?.length ?? 0
+      return table.get(currentKey()).length
     },
-    get: () => slot.get()?.map(copy) ?? [],
-    add: (value) => append([slot.admit(value)]),
-    addAll: (values) => append(admitAll(values)),
-    update(values) {
-      const items = admitAll(values)
-      slot.set(items.length > 0 ? items : undefined)
-    },
-    clear: () => slot.set(undefined),
+    get: () => table.get(currentKey()).map(copy),
+    add: (value) => table.append(currentKey(), [admit(value)]),
+    addAll: (values) => table.append(currentKey(), Array.from(values, admit)),
+    update: (values) => table.set(currentKey(), Array.from(values, admit)),
+    clear: () => table.set(currentKey(), []),
   }
 }
 
-export function mapState<K extends Key, V>(slot: Slot<Map<KeyId, V>>): MapState<K, V> {
+export function mapState<K extends Key, V>(state: NamedState): MapState<K, V> {
+  const { store, name, currentKey } = state
+  const table = store.backend.maps<V>({ name, type: 'MAP' })
+  const label = store.label(name)
   const copy = reader()
-  const idOf = (key: K): KeyId => keyIdOf(key, slot.label)
+  const idOf = (key: K): KeyId => keyIdOf(key, label)
+  const entries = (): Iterable<readonly [KeyId, V]> => table.entries(currentKey())
   return {
     get size() {
-      return slot.get()?.size ?? 0
+      return table.size(currentKey())
     },
-    get: (key) => copy(slot.get()?.get(idOf(key))),
-    put(key, value) {
-      const entries = slot.get()
-      if (entries) entries.set(idOf(key), slot.admit(value))
-      else slot.set(new Map([[idOf(key), slot.admit(value)]]))
-    },
-    contains: (key) => slot.get()?.has(idOf(key)) ?? false,
-    remove(key) {
-      const entries = slot.get()
-      if (entries?.delete(idOf(key)) && entries.size === 0) slot.set(undefined)
-    },
-    keys: () => Array.from(slot.get()?.keys() ?? [], (id) => keyOf(id) as K),
-    values: () => Array.from(slot.get()?.values() ?? [], copy),
-    entries: () => Array.from(slot.get() ?? [], ([id, v]) => [keyOf(id) as K, copy(v)]),
-    isEmpty: () => slot.get() === undefined,
-    clear: () => slot.set(undefined),
+    get: (key) => copy(table.get(currentKey(), idOf(key))),
+    put: (key, value) => table.set(currentKey(), idOf(key), store.admit(name, value)),
+    contains: (key) => table.has(currentKey(), idOf(key)),
+    remove: (key) => table.delete(currentKey(), idOf(key)),
+    keys: () => Array.from(entries(), ([id]) => keyOf(id) as K),
+    values: () => Array.from(entries(), ([, value]) => copy(value)),
+    entries: () => Array.from(entries(), ([id, value]) => [keyOf(id) as K, copy(value)]),
+    isEmpty: () => table.isEmpty(currentKey()),
+    clear: () => table.clear(currentKey()),
   }
 }

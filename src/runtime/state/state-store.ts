@@ -1,69 +1,48 @@
-import type { KeyGroupRange } from '../../checkpoint/snapshot.js'
 import { copyState, isPrimitive } from '../../streaming/data/copy.js'
-import type { LoadedHandle } from '../protocol.js'
 import { describeValue, refusal, UnrecoverableError } from '../unrecoverable.js'
-import type { Slot } from './handles.js'
-import type { KeyId } from './keys.js'
-import type { InitialState } from './restored-state.js'
-import { type KeyedTable, keyedHandle, listsHandle } from './snapshot-format.js'
+import type { KeyedState, StateBackend } from './backend.js'
 
-/** All the state of one subtask of one operator. */
+/** One list of the whole subtask. */
+export interface ListSlot<T> {
+  get(): T[]
+  set(items: T[]): void
+}
+
+function labelOf(operatorName: string, name: string): string {
+  return `state "${name}" of operator "${operatorName}"`
+}
+
+export function assertSameType(operatorName: string, state: KeyedState, stored: string): void {
+  if (stored === state.type) return
+  throw new UnrecoverableError(
+    `The ${labelOf(operatorName, state.name)} is ${stored} state, and cannot be used as ${state.type} state.`,
+  )
+}
+
+/** An operator's way to its backend, with the checks and the words that all backends share. */
 export class StateStore {
-  readonly restored: boolean
-  /** See `ListsSnapshot`. */
-  finished: boolean
+  readonly backend: StateBackend
   readonly #operatorName: string
-  readonly #tables: Map<string, KeyedTable>
-  readonly #lists: Map<string, unknown[]>
 
-  constructor(operatorName: string, initial: InitialState) {
+  constructor(operatorName: string, backend: StateBackend) {
     this.#operatorName = operatorName
-    this.restored = initial.restored
-    this.finished = initial.finished
-    this.#tables = initial.tables
-    this.#lists = initial.lists
+    this.backend = backend
   }
 
-  /** The values themselves, by key. The caller copies whatever user code may keep. */
-  table<V>(name: string, type: string): Map<KeyId, V> {
-    const table = this.#tables.get(this.#checked(name)) ?? { type, entries: new Map() }
-    if (table.type !== type) {
-      throw new UnrecoverableError(
-        `The ${this.label(name)} is ${table.type} state, and cannot be used as ${type} state.`,
-      )
-    }
-    this.#tables.set(name, table)
-    return table.entries as Map<KeyId, V>
-  }
-
-  keyedSlot<V>(name: string, type: string, currentKey: () => KeyId): Slot<V> {
-    const entries = this.table<V>(name, type)
+  listSlot<T>(name: string): ListSlot<T> {
+    const lists = this.backend.operatorLists
+    if (!lists.has(this.checkedName(name))) lists.set(name, [])
     return {
-      label: this.label(name),
-      admit: (value) => this.admit(name, value),
-      get: () => entries.get(currentKey()),
-      set(value) {
-        if (value === undefined) entries.delete(currentKey())
-        else entries.set(currentKey(), value)
-      },
-    }
-  }
-
-  listSlot<T>(name: string): Slot<T[]> {
-    const lists = this.#lists
-    if (!lists.has(this.#checked(name))) lists.set(name, [])
-    return {
-      label: this.label(name),
-      admit: (value) => this.admit(name, value),
       get: () => lists.get(name) as T[],
-      set: (items) => void lists.set(name, items ?? []),
+      set: (items) => void lists.set(name, items),
     }
   }
 
   dropList(name: string): void {
-    this.#lists.delete(name)
+    this.backend.operatorLists.delete(name)
   }
 
+  /** A copy to store. It refuses what is not plain data. */
   admit<T>(name: string, value: T, copy: (value: T) => T = copyState): T {
     if (isPrimitive(value)) return value
     try {
@@ -73,22 +52,12 @@ export class StateStore {
     }
   }
 
+  /** Such as `state "seen" of operator "dedupe"`. */
   label(name: string): string {
-    return `state "${name}" of operator "${this.#operatorName}"`
+    return labelOf(this.#operatorName, name)
   }
 
-  snapshot(keyGroups: KeyGroupRange, watermark: number): LoadedHandle[] {
-    const handles: LoadedHandle[] = []
-    if (this.#tables.size > 0) {
-      handles.push(keyedHandle({ watermark, tables: this.#tables }, keyGroups))
-    }
-    if (this.#lists.size > 0 || this.finished) {
-      handles.push(listsHandle({ finished: this.finished, lists: this.#lists }))
-    }
-    return handles
-  }
-
-  #checked(name: string): string {
+  checkedName(name: string): string {
     if (typeof name === 'string') return name
     throw new UnrecoverableError(
       `Operator "${this.#operatorName}" asked for state by ${describeValue(name)}, not by a name.`,

@@ -1,11 +1,9 @@
 import type { TimeDomain } from '../../streaming/functions.js'
+import type { Timer, Timers } from './backend.js'
 import type { KeyId } from './keys.js'
 import { SortedQueue } from './sorted-queue.js'
-import type { StateStore } from './state-store.js'
 
-export interface Timer {
-  readonly time: number
-  readonly key: KeyId
+interface Queued extends Timer {
   /** Timers of one time fire in the order they were set. */
   readonly order: number
   /** Its key's timers, which saves looking the key up. */
@@ -18,26 +16,24 @@ export const TIMER_STATES: Readonly<Record<TimeDomain, string>> = {
 }
 const SLACK = 1024
 
-function earlier(a: Timer, b: Timer): number {
+function earlier(a: Queued, b: Queued): number {
   return a.time - b.time || a.order - b.order
 }
 
 /** One operator's timers of one time domain. The state holds them; the queue only orders them. */
-export class TimerQueue {
-  /** Whether new timers are ignored. */
+export class TimerQueue implements Timers {
   sealed = false
   /** For each key, the `order` of its timer at each time. */
   readonly #times: Map<KeyId, Map<number, number>>
-  #queue: SortedQueue<Timer>
+  #queue: SortedQueue<Queued>
   #live = 0
   #nextOrder = 0
 
-  constructor(state: StateStore, domain: TimeDomain) {
-    this.#times = state.table(TIMER_STATES[domain], 'TIMERS')
+  constructor(times: Map<KeyId, Map<number, number>>) {
+    this.#times = times
     this.#queue = this.#rebuild()
   }
 
-  /** `Infinity` if there is none. */
   get nextTime(): number {
     return this.#peek()?.time ?? Number.POSITIVE_INFINITY
   }
@@ -62,7 +58,6 @@ export class TimerQueue {
     this.#countRemoval()
   }
 
-  /** Removes the earliest timer, if it is due by then. */
   takeDue(now: number): Timer | undefined {
     const timer = this.#peek()
     if (!timer || timer.time > now) return undefined
@@ -79,7 +74,7 @@ export class TimerQueue {
     if (this.#queue.length > 2 * --this.#live + SLACK) this.#queue = this.#rebuild()
   }
 
-  #peek(): Timer | undefined {
+  #peek(): Queued | undefined {
     for (let timer = this.#queue.peek(); timer; timer = this.#queue.peek()) {
       if (timer.times.get(timer.time) === timer.order) return timer
       this.#queue.pop()
@@ -87,8 +82,8 @@ export class TimerQueue {
     return undefined
   }
 
-  #rebuild(): SortedQueue<Timer> {
-    const timers: Timer[] = []
+  #rebuild(): SortedQueue<Queued> {
+    const timers: Queued[] = []
     for (const [key, times] of this.#times) {
       for (const [time, order] of times) {
         timers.push({ time, key, order, times })

@@ -11,7 +11,7 @@ const FED_BACK_TOO_LATE =
   'got a record after its loop had ended. What a window, a timer or finish emits at the end of the input cannot go round again: move that operator out of the loop.'
 
 function takeRestored({ state }: Operator): Entry[] {
-  const entries = state.listSlot<Entry>(IN_LOOP).get() ?? []
+  const entries = state.listSlot<Entry>(IN_LOOP).get()
   state.dropList(IN_LOOP)
   return entries
 }

@@ -1,9 +1,10 @@
+import type { Timer } from '../../core/clock.js'
+import type { RuntimeClock } from '../clock.js'
 import { isThenable } from '../unrecoverable.js'
 import type { Turns } from './turns.js'
 
 export type Activity = 'busyMs' | 'idleMs' | 'backPressuredMs'
 
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1
 /** How long an interrupted task waits for user code that ignores its signal. */
 const GRACE_MS = 1000
 
@@ -12,6 +13,7 @@ export class Mailbox {
   /** The time spent waiting for user code. It counts as busy. */
   externalMs = 0
   readonly #turns: Turns
+  readonly #clock: RuntimeClock
   readonly #abort = new AbortController()
   readonly #times: Record<Activity, number> = { busyMs: 0, idleMs: 0, backPressuredMs: 0 }
   #activity: Activity = 'idleMs'
@@ -21,7 +23,8 @@ export class Mailbox {
   #interrupt: ((reason: unknown) => void) | undefined
   #call: Promise<unknown> | undefined
 
-  constructor(turns: Turns) {
+  constructor(turns: Turns, clock: RuntimeClock) {
+    this.#clock = clock
     this.#turns = turns
   }
 
@@ -53,13 +56,12 @@ export class Mailbox {
   async sleep(activity: Activity, timeoutMs = Number.POSITIVE_INFINITY): Promise<void> {
     this.signal.throwIfAborted()
     this.leave(activity)
-    let timer: NodeJS.Timeout | undefined
+    let timer: Timer | undefined
     await new Promise<void>((resolve) => {
       this.#wake = resolve
-      if (timeoutMs === Number.POSITIVE_INFINITY) return
-      timer = setTimeout(resolve, Math.min(Math.max(0, timeoutMs), LONGEST_TIMEOUT_MS))
+      if (timeoutMs < Number.POSITIVE_INFINITY) timer = this.#clock.after(timeoutMs, resolve)
     })
-    clearTimeout(timer)
+    timer?.cancel()
     this.#wake = undefined
   }
 

@@ -1,4 +1,3 @@
-import type { KeyGroupRange } from '../../checkpoint/snapshot.js'
 import type { OperatorId } from '../../core/ids.js'
 import type { Signal } from '../exchange/elements.js'
 import type { RecordWriter } from '../exchange/record-writer.js'
@@ -10,10 +9,9 @@ import { type Mailbox, withinGrace } from './mailbox.js'
 interface ChainOptions {
   /** Each before those it feeds. None if the task had finished in the snapshot it restores. */
   readonly operators: readonly Operator[]
-  readonly writers: readonly RecordWriter[]
+  readonly writers: readonly Pick<RecordWriter, 'full' | 'flush' | 'watermark' | 'signal'>[]
   readonly services: TaskServices
   readonly mailbox: Mailbox
-  readonly keyGroups: KeyGroupRange
 }
 
 /** Takes a task's operators through their life. Each method leaves no record inside the chain. */
@@ -113,7 +111,7 @@ export class OperatorChain {
     const states = new Map<OperatorId, readonly LoadedHandle[]>()
     for (const { behaviour, state, info, currentWatermark } of this.#options.operators) {
       behaviour.snapshot?.(checkpointId)
-      const handles = state.snapshot(this.#options.keyGroups, currentWatermark)
+      const handles = state.backend.snapshot(currentWatermark)
       if (handles.length > 0) states.set(info.operatorId, handles)
     }
     return states

@@ -51,7 +51,7 @@ export class SharedSource {
   /** Those of a subtask that has restored these. */
   async resume(head: Operator, restored: readonly unknown[]): Promise<readonly unknown[]> {
     const source = await this.resolve()
-    const [before] = head.state.listSlot<SourceInput>(SOURCE_INPUT).get() ?? []
+    const [before] = head.state.listSlot<SourceInput>(SOURCE_INPUT).get()
     const { added, adopt } = await this.#once(
       `${head.info.parallelism} from ${head.task.restoredCheckpointId}`,
       () => resumption(source, { builtIn: 'builtIn' in this.#described, before }, head.info),

@@ -78,7 +78,7 @@ export class SourceFeed implements Feed {
     this.#generator = watermarks && new WatermarkGenerator(head, watermarks)
     head.behaviour = {
       process: () => {},
-      open: () => this.#open(head, head.state.restored ? slot.get() : undefined),
+      open: () => this.#open(head, head.state.backend.restored ? slot.get() : undefined),
       snapshot: () => {
         slot.set(Array.from(this.#readers, ({ rest }) => rest))
         const input = this.#shared.input()

@@ -2,6 +2,7 @@ import type { SnapshotType } from '../../checkpoint/snapshot.js'
 import { toThrowable } from '../../core/errors.js'
 import { Accumulators } from '../accumulators.js'
 import type { ClientOutput } from '../client-output.js'
+import type { RuntimeClock } from '../clock.js'
 import type { RecordWriter } from '../exchange/record-writer.js'
 import type { TaskServices } from '../operators/operator.js'
 import type { DeployCommand, RuntimeEvent, TaskId, TaskReport } from '../protocol.js'
@@ -18,6 +19,7 @@ export interface JobServices {
   readonly batch: boolean
   readonly checkpointing: boolean
   readonly memoryBytes: number
+  readonly clock: RuntimeClock
   readonly turns: Turns
   readonly client: ClientOutput
   emit(event: RuntimeEvent): void
@@ -65,15 +67,16 @@ export class Task implements FeedHost {
     readonly restored: DeployCommand['restored']
     createFeed(host: FeedHost): Feed
   }) {
-    const { batch, checkpointing, memoryBytes, client, turns } = options.job
+    const { batch, checkpointing, memoryBytes, client, clock, turns } = options.job
     this.id = options.id
     this.#job = options.job
-    this.mailbox = new Mailbox(turns)
+    this.mailbox = new Mailbox(turns, clock)
     this.feed = options.createFeed(this)
     this.services = {
       batch,
       checkpointing,
       client,
+      clock,
       memoryBytes,
       restoredCheckpointId: options.restored?.checkpointId,
       restoredFromStop: options.restored?.stopped === true,
@@ -208,7 +211,7 @@ export class Task implements FeedHost {
     if (feed.ended && !this.#endOfData) return () => this.#endInput(chain)
     if (request && this.#mayTake(request)) return () => this.#checkpoint(chain, request)
     if (this.#endOfData || chain.backPressured) return undefined
-    return feed.ready || chain.dueAt <= Date.now() ? () => this.#work(chain) : undefined
+    return feed.ready || chain.dueAt <= this.#job.clock.now() ? () => this.#work(chain) : undefined
   }
 
   #mayTake({ checkpointId, action, notBefore }: CheckpointRequest): boolean {
@@ -223,7 +226,7 @@ export class Task implements FeedHost {
     const deferred =
       working && request?.action === 'NONE' && this.feed.isAligned(request.checkpointId)
     const timeoutMs = Math.min(
-      working && !backPressured ? chain.dueAt - Date.now() : Number.POSITIVE_INFINITY,
+      working && !backPressured ? chain.dueAt - this.#job.clock.now() : Number.POSITIVE_INFINITY,
       deferred ? request.notBefore - performance.now() : Number.POSITIVE_INFINITY,
     )
     const sleep = this.mailbox.sleep(backPressured ? 'backPressuredMs' : 'idleMs', timeoutMs)
@@ -233,7 +236,7 @@ export class Task implements FeedHost {
 
   async #work(chain: OperatorChain): Promise<void> {
     const { feed, mailbox } = this
-    await chain.fireTimers(Date.now())
+    await chain.fireTimers(this.#job.clock.now())
     if (!feed.ready) return
     const limit = this.writers.reduce((low, w) => Math.min(low, w.capacity), this.#pace.records)
     this.services.burst = Math.max(MIN_BURST, limit)

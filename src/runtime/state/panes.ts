@@ -1,9 +1,4 @@
-/** One open window of one key. */
-export interface Pane {
-  start: number
-  end: number
-  value: unknown
-}
+import type { Pane } from './backend.js'
 
 /** One key's panes, as snapshots hold them. Those before `first` have expired. */
 export interface StoredPanes {
@@ -53,11 +48,6 @@ export class Panes {
     return chunk?.[search(chunk, end, endOfPane)]
   }
 
-  endingAt(end: number): Pane | undefined {
-    const pane = this.from(end)
-    return pane?.end === end ? pane : undefined
-  }
-
   add(pane: Pane): void {
     const chunks = this.#chunks
     const index = Math.min(search(chunks, pane.end, endOfChunk), chunks.length - 1)
@@ -74,12 +64,5 @@ export class Panes {
     const chunk = this.#chunks[index] as Pane[]
     if (chunk.length === 1) this.#chunks.splice(index, 1)
     else chunk.splice(search(chunk, end, endOfPane), 1)
-  }
-
-  /** Drops the panes that end by `end`. */
-  expire(end: number): void {
-    for (let pane = this.#chunks[0]?.[0]; pane && pane.end <= end; pane = this.#chunks[0]?.[0]) {
-      this.remove(pane)
-    }
   }
 }
