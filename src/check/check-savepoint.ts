@@ -1,5 +1,5 @@
 import { InvalidInputError } from '../core/errors.js'
-import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
+import { type FlinkVersion, versionOfUpload } from '../core/flink-version.js'
 import { IGNORE_UNCLAIMED_STATE } from '../graph/options.js'
 import { openJobFile } from '../loading/job-file.js'
 import { checkJob } from './check-job.js'
@@ -41,9 +41,7 @@ export async function checkSavepoint(options: CheckOptions): Promise<CheckReport
         jobGraph.savepoint?.allowNonRestoredState ??
         jobGraph.plan.allowNonRestoredState ??
         IGNORE_UNCLAIMED_STATE.get(jobGraph.configuration)
-      const flinkVersion =
-        options.flinkVersion ??
-        (jobGraph.uploadedAs === 'JobGraph' ? '1.20' : DEFAULT_FLINK_VERSION)
+      const flinkVersion = options.flinkVersion ?? versionOfUpload(jobGraph.uploadedAs)
       const { found } = source
       return await checkJob(
         { jobGraph, found, allowNonRestoredState, flinkVersion, executed, uids },

@@ -1,5 +1,5 @@
 import { at } from '../core/errors.js'
-import type { FlinkVersion } from '../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { type RestoreFault, restoreFault } from './restore-faults.js'
 import { type RestoredEdge, type RestoredVertex, visitingOrder } from './restored-vertex.js'
@@ -56,7 +56,9 @@ export class InFlightData {
       oldParallelism !== restored.parallelism || (side === 'input' && refiltersInput(restored))
     if (!redistributed) return []
     const link = edgesOf(restored, side).find(
-      (link) => isFixed(link) && (this.#flinkVersion === '1.20' || this.#edgeHasData(link)),
+      (link) =>
+        isFixed(link) &&
+        (FLINK_RELEASES[this.#flinkVersion].refusesEmptyFixedEdges || this.#edgeHasData(link)),
     )
     if (!link) return []
     const facts = { vertex: restored.vertex, side, edge: link.edge, oldParallelism }

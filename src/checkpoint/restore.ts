@@ -1,5 +1,5 @@
 import { at } from '../core/errors.js'
-import type { FlinkVersion } from '../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import type { OperatorId } from '../core/ids.js'
 import { matchesName } from '../core/matches-name.js'
 import type { JobGraph, JobVertex } from '../graph/job-graph.js'
@@ -30,9 +30,6 @@ export interface RestoreVerdict {
   /** State that no operator takes. Operators that had none are left out. */
   readonly dropped: readonly OperatorState[]
 }
-
-/** The newest of Flink's `_metadata` versions that each release reads. */
-const NEWEST_METADATA: Record<FlinkVersion, number> = { '1.20': 4, '2.2': 6 }
 
 /**
  * Whether Flink's JobManager would restore this job from this snapshot, and with what. Flink stops
@@ -82,7 +79,8 @@ function ownMaxFault({ vertex, parallelism, maxParallelism }: RestoredVertex): R
 
 function versionFault({ snapshot, flinkVersion }: RestoreRequest): RestoreFault[] {
   const version = snapshot.metadataVersion
-  if (snapshot.writer !== 'flink' || version <= NEWEST_METADATA[flinkVersion]) return []
+  if (snapshot.writer !== 'flink' || version <= FLINK_RELEASES[flinkVersion].newestMetadata)
+    return []
   return [restoreFault({ kind: 'metadata-too-new', version })]
 }
 

@@ -1,6 +1,6 @@
 import { type Configuration, integer, option } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
-import { DEFAULT_FLINK_VERSION, FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
+import { DEFAULT_FLINK_VERSION, FLINK_VERSIONS, type FlinkVersion } from '../core/flink-version.js'
 import { type Logger, SILENT_LOGGER } from '../core/logger.js'
 import { flinkForJars, SIM_OPTIONS as JAR_OPTIONS } from '../jars/options.js'
 import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
@@ -126,7 +126,7 @@ export function clusterSettings(options: ClusterOptions): ClusterSettings {
     dataDir: options.dataDir,
     taskManagers: wholeNumber('taskManagers', options.taskManagers ?? 2, 0, MAX_TASK_MANAGERS),
     slots,
-    flinkVersion: choice('flinkVersion', flinkVersion, Object.keys(FLINK_RELEASES)),
+    flinkVersion: choice('flinkVersion', flinkVersion, FLINK_VERSIONS),
     clock: choice('clock', options.clock ?? 'real', ['real', 'manual']),
     seed,
     token: options.token,

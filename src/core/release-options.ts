@@ -1,43 +1,27 @@
 import { type Configuration, duration } from './configuration.js'
 import { InvalidInputError } from './errors.js'
-import type { FlinkVersion } from './flink-version.js'
-
-interface ReleaseOptions {
-  /** Keys that only the other release reads. */
-  readonly unread: RegExp
-  /** If only the other release parses this value, what this one expects. */
-  expected(key: string, value: string): string | undefined
-}
+import { FLINK_RELEASES, type FlinkVersion } from './flink-version.js'
 
 const FLINKS_OWN =
   /^(client|execution|heartbeat|jobmanager|metrics\.fetcher|resourcemanager|rest|restart-strategy|slot|state|task|web)\./
 
-const RELEASES: Readonly<Record<FlinkVersion, ReleaseOptions>> = {
-  '1.20': {
-    unread: /^jobmanager\.adaptive-scheduler\.(submission|executing|rescale-trigger)\./,
-    expected: (key, value) =>
-      FLINKS_OWN.test(key) && /^P/i.test(value) && duration.parse(value) !== undefined
-        ? `${duration.expected}: Flink 1.20 reads no ISO 8601`
-        : undefined,
-  },
-  '2.2': {
-    unread:
-      /^(jobmanager\.adaptive-scheduler\.(min-parallelism-increase|scaling-interval\.max)|execution\.checkpointing\.force)$/,
-    expected: (key, value) =>
-      key === 'jobmanager.scheduler' && /^ng$/i.test(value)
-        ? 'one of Default, Adaptive, AdaptiveBatch'
-        : undefined,
-  },
+export function isReadBy(version: FlinkVersion, key: string): boolean {
+  return !FLINK_RELEASES[version].unreadOptions.test(key)
 }
 
-export function isReadBy(version: FlinkVersion, key: string): boolean {
-  return !RELEASES[version].unread.test(key)
+/** If only the other release parses this value, what this one expects. */
+function expectedBy(version: FlinkVersion, key: string, value: string): string | undefined {
+  const { readsIsoDurations, readsNgScheduler } = FLINK_RELEASES[version]
+  const isIso = FLINKS_OWN.test(key) && /^P/i.test(value) && duration.parse(value) !== undefined
+  if (isIso && !readsIsoDurations) return `${duration.expected}: Flink ${version} reads no ISO 8601`
+  const isNg = key === 'jobmanager.scheduler' && /^ng$/i.test(value)
+  return isNg && !readsNgScheduler ? 'one of Default, Adaptive, AdaptiveBatch' : undefined
 }
 
 /** Throws `InvalidInputError` on a value that this release cannot parse, though the other can. */
 export function checkReleaseValues(version: FlinkVersion, configuration: Configuration): void {
   for (const [key, value] of Object.entries(configuration)) {
-    const expected = RELEASES[version].expected(key, value.trim())
+    const expected = expectedBy(version, key, value.trim())
     if (expected)
       throw new InvalidInputError(
         `Could not parse value '${value}' for key '${key}'. Expected ${expected}.`,

@@ -1,4 +1,4 @@
-import type { FlinkVersion } from '../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import type { Chaining } from './chaining.js'
 import type { StreamEdge, StreamNode } from './stream-nodes.js'
 
@@ -46,8 +46,8 @@ export function buildChains(
     )
     const blocksItself = node.plan.blockingOutput === true
     if (blocksItself || blockedAbove) blocking.add(node)
-    // 1.20 marks only the operators directly below a blocking one; 2.x marks all of them.
-    const blocksBelow = blocksItself || (blockedAbove && flinkVersion !== '1.20')
+    const blocksBelow =
+      blocksItself || (blockedAbove && FLINK_RELEASES[flinkVersion].blocksAllBelow)
     stack.push({ node, chain, blocksBelow, edges, next: 0 })
   }
   const startChain = (head: StreamNode): void => {

@@ -1,5 +1,5 @@
 import { at } from '../core/errors.js'
-import type { FlinkVersion } from '../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import type { JobVertexId } from '../core/ids.js'
 import { Chaining, groupOf } from './chaining.js'
 import { DisjointSets } from './disjoint-sets.js'
@@ -18,7 +18,8 @@ import { linkNodes, type StreamNode } from './stream-nodes.js'
 /** Whether Flink makes each of the job's vertices only once all its producers have finished. */
 export function isIncremental(jobGraph: JobGraph, flinkVersion: FlinkVersion): boolean {
   const { dynamic, uploadedAs, vertices } = jobGraph
-  if (!dynamic || flinkVersion === '1.20' || uploadedAs === 'JobGraph') return false
+  if (!dynamic || !FLINK_RELEASES[flinkVersion].incrementalGraphs || uploadedAs === 'JobGraph')
+    return false
   return vertices.every(({ inputs }) => inputs.every((edge) => edge.partitionType === 'BLOCKING'))
 }
 

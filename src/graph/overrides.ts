@@ -1,5 +1,6 @@
 import { type Configuration, layered } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
+import { versionOfUpload } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { JobGraph, SavepointRestoreSettings } from './job-graph.js'
 import { MAX_PARALLELISM } from './limits.js'
@@ -123,7 +124,7 @@ function withParallelism(jobGraph: JobGraph, parallelism: number): JobGraph {
 
 function recompiled(jobGraph: JobGraph, changed: Plan): JobGraph {
   const plan = withStatedIdsRenewed(jobGraph.plan, changed)
-  const flinkVersion = jobGraph.uploadedAs === 'JobGraph' ? '1.20' : undefined
+  const flinkVersion = versionOfUpload(jobGraph.uploadedAs)
   const compiled = new StreamGraph(plan, flinkVersion).getJobGraph(jobGraph.jobId)
   return { ...jobGraph, ...compiled, name: jobGraph.name }
 }

@@ -1,6 +1,6 @@
 import type { Configuration } from '../core/configuration.js'
 import { FlinkError, InvalidInputError } from '../core/errors.js'
-import type { FlinkVersion } from '../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import type { JobSubmission } from '../dispatcher/dispatcher-gateway.js'
 import { executeFailed, type JobLauncher, mainFailed } from '../dispatcher/job-launcher.js'
 import type { JobGraph } from '../graph/job-graph.js'
@@ -46,7 +46,7 @@ export function graphOfRun(
   run: JarRunOptions,
   flinkVersion: FlinkVersion,
 ): JobGraph {
-  const uploadedAs = flinkVersion === '1.20' ? 'JobGraph' : 'StreamGraph'
+  const uploadedAs = FLINK_RELEASES[flinkVersion].uploads
   return applyRun({ ...jobGraph, uploadedAs }, run)
 }
 

@@ -1,5 +1,5 @@
 import type { CheckpointStatsSnapshot } from '../checkpoint/checkpoint-stats.js'
-import type { FlinkVersion } from '../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
 import type { ExecutionState, JobStatus } from '../scheduler/states.js'
 
@@ -15,7 +15,8 @@ export function jobMetrics(
   const timeIn = (state: JobStatus): number => (status === state ? now - timestamps[state] : 0)
   const metrics: Metrics = {
     numRestarts,
-    ...(flinkVersion === '1.20' ? { fullRestarts: numRestarts } : { numRescales }),
+    fullRestarts: numRestarts,
+    numRescales,
     uptime: timeIn('RUNNING'),
     // Flink counts from the start of the last run, and not from its end.
     downtime: status === 'RUNNING' || timestamps.RUNNING === 0 ? 0 : now - timestamps.RUNNING,
@@ -24,13 +25,14 @@ export function jobMetrics(
     restartingTime: timeIn('RESTARTING'),
     failingTime: timeIn('FAILING'),
     cancellingTime: timeIn('CANCELLING'),
-    ...deploymentMetrics(job, now, flinkVersion),
-    ...(checkpointStats && checkpointMetrics(checkpointStats, flinkVersion)),
+    ...deploymentMetrics(job, now),
+    ...(checkpointStats && checkpointMetrics(checkpointStats)),
   }
+  for (const name of FLINK_RELEASES[flinkVersion].absentMetrics) delete metrics[name]
   return Object.fromEntries(Object.entries(metrics).map(([name, value]) => [name, String(value)]))
 }
 
-function deploymentMetrics(job: AccessExecutionGraph, now: number, version: FlinkVersion): Metrics {
+function deploymentMetrics(job: AccessExecutionGraph, now: number): Metrics {
   const tasks = job.vertices.flatMap(({ subtasks }) => subtasks.map(({ current }) => current))
   const longestIn = (state: ExecutionState): number =>
     tasks.reduce(
@@ -42,13 +44,11 @@ function deploymentMetrics(job: AccessExecutionGraph, now: number, version: Flin
   return {
     deployingTime: longestIn('DEPLOYING'),
     initializingTime: longestIn('INITIALIZING'),
-    ...(version !== '1.20' && {
-      allSubTasksRunningOrFinishedTime: allUp && lastUp ? now - lastUp : 0,
-    }),
+    allSubTasksRunningOrFinishedTime: allUp && lastUp ? now - lastUp : 0,
   }
 }
 
-function checkpointMetrics(stats: CheckpointStatsSnapshot, version: FlinkVersion): Metrics {
+function checkpointMetrics(stats: CheckpointStatsSnapshot): Metrics {
   const { counts, latestCompleted, latestSavepoint, latestRestored } = stats
   const last =
     (latestSavepoint?.id ?? 0) > (latestCompleted?.id ?? 0) ? latestSavepoint : latestCompleted
@@ -66,10 +66,8 @@ function checkpointMetrics(stats: CheckpointStatsSnapshot, version: FlinkVersion
     // Barriers are aligned, and no snapshot holds in-flight data.
     lastCheckpointProcessedData: last ? 0 : -1,
     lastCheckpointPersistedData: last ? 0 : -1,
-    ...(version !== '1.20' && {
-      lastCheckpointCompletedTimestamp: last?.latestAckTimestamp ?? -1,
-      // Flink's value for "unknown": the size of `_metadata` is not tracked.
-      lastCheckpointMetadataSize: -1,
-    }),
+    lastCheckpointCompletedTimestamp: last?.latestAckTimestamp ?? -1,
+    // Flink's value for "unknown": the size of `_metadata` is not tracked.
+    lastCheckpointMetadataSize: -1,
   }
 }

@@ -8,7 +8,7 @@ import {
 import type { CheckpointSettings } from '../checkpoint/checkpoint-stats.js'
 import type { CallerPath, CheckpointDirectory } from '../checkpoint/checkpoint-storage.js'
 import { type ConfigOption, type Configuration, layered } from '../core/configuration.js'
-import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
+import { DEFAULT_FLINK_VERSION, FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import { type GraphBuilder, optionsInForce } from '../core/option-levels.js'
 import { checkReleaseValues } from '../core/release-options.js'
 import type { JobGraph } from '../graph/job-graph.js'
@@ -67,8 +67,7 @@ export function jobSettings(
     return path ? { path, trusted: trusted || path === option.get(cluster) } : undefined
   }
   const base = directory(CHECKPOINT_DIRECTORY)
-  // 1.20 sets up a job's storage from the cluster's options, unless the job names the kind.
-  const ownStorage = version !== '1.20' || CHECKPOINT_STORAGE.isSet(job)
+  const ownStorage = !FLINK_RELEASES[version].storageFromCluster || CHECKPOINT_STORAGE.isSet(job)
   const flat = !CREATE_SUBDIR.get(ownStorage ? configuration : cluster)
   const checkpointIntervalMs = checkpoints?.intervalMs
   return {

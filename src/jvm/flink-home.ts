@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { InvalidInputError } from '../core/errors.js'
-import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
+import { FLINK_VERSIONS, type FlinkVersion, versionOfRelease } from '../core/flink-version.js'
 
 /** Flink and Kryo reach into these packages of the JDK. */
 const OPENED_PACKAGES = [
@@ -44,7 +44,7 @@ export function openFlinkHome(folder: string): FlinkHome {
   return {
     home,
     release,
-    version: release.startsWith('1.') ? '1.20' : '2.2',
+    version: versionOfRelease(release),
     javaCommand: jdkTool('java'),
     javaOptions: [
       '-XX:+IgnoreUnrecognizedVMOptions',
@@ -64,7 +64,7 @@ export function jdkTool(name: 'java' | 'javac'): string {
 /** The bridge uses Flink's internals, which change between its minor releases. */
 export function assertBridged({ home, release, version }: FlinkHome): void {
   if (/^\d+\.\d+/.exec(release)?.[0] === version) return
-  const lines = Object.keys(FLINK_RELEASES).join(' or ')
+  const lines = FLINK_VERSIONS.join(' or ')
   throw new InvalidInputError(
     `FLINK_HOME is ${home}, which holds Flink ${release}. Flinklet runs Java only on Flink ${lines}: set FLINK_HOME to such an installation.`,
   )

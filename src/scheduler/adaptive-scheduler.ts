@@ -8,6 +8,7 @@ import {
   throwable,
   toThrowable,
 } from '../core/errors.js'
+import { FLINK_RELEASES } from '../core/flink-version.js'
 import { parallelismFault, type VertexParallelism } from '../graph/parallelism.js'
 import type { TaskManager } from '../taskmanager/resource-manager.js'
 import type { Execution } from './execution.js'
@@ -214,7 +215,8 @@ export class AdaptiveScheduler extends Scheduler {
 
   #manageRescaling(): void {
     const { clock, flinkVersion } = this.context
-    this.#rescaleManager = new (flinkVersion === '1.20' ? ImmediateRescaling : TriggeredRescaling)({
+    const { rescalesOnTrigger } = FLINK_RELEASES[flinkVersion]
+    this.#rescaleManager = new (rescalesOnTrigger ? TriggeredRescaling : ImmediateRescaling)({
       clock,
       settings: this.#settings,
       changes: () => this.#changes(),
@@ -228,8 +230,7 @@ export class AdaptiveScheduler extends Scheduler {
     this.failures.numRestarts++
     const decided = String(this.#possibleParallelism())
     this.#stopRun(0, () => {
-      // 2.x has waited for more slots while running; 1.20 waits now.
-      const waited = this.context.flinkVersion !== '1.20'
+      const waited = FLINK_RELEASES[this.context.flinkVersion].rescalesOnTrigger
       if (waited && String(this.#possibleParallelism()) === decided) this.#execute()
       else this.#waitForResources()
     })

@@ -1,5 +1,5 @@
 import type { Configuration } from '../core/configuration.js'
-import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
+import { FLINK_VERSIONS, type FlinkVersion } from '../core/flink-version.js'
 import { isObject, isWhole } from '../graph/fields.js'
 import { MAX_PARALLELISM } from '../graph/limits.js'
 import { MAX_JAR_BINDINGS } from '../jars/jar-bindings.js'
@@ -129,14 +129,12 @@ const version = field(
   (v) => (v === 1 ? v : undefined),
 )
 
-const VERSIONS = Object.keys(FLINK_RELEASES) as FlinkVersion[]
-
 export const SCENARIO: Field<ParsedScenario> = record<ParsedScenario>({
   $schema: described('For editors. Not read.', text()),
   version: described('Of this format.', version),
   flinkVersion: {
-    ...choice(VERSIONS),
-    schema: { enum: [...VERSIONS, ...VERSIONS.map(Number)] },
+    ...choice(FLINK_VERSIONS),
+    schema: { enum: [...FLINK_VERSIONS, ...FLINK_VERSIONS.map(Number)] },
   },
   clock: choice(['real', 'manual']),
   seed: whole(Number.MIN_SAFE_INTEGER),

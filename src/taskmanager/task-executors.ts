@@ -1,7 +1,7 @@
 import type { Clock } from '../core/clock.js'
 import { type Configuration, layered } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
-import type { FlinkVersion } from '../core/flink-version.js'
+import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import type { Random } from '../core/random.js'
@@ -142,7 +142,7 @@ export class TaskExecutors {
   }
 
   #tasksFor(context: TaskExecutorContext): TaskExecutorGateway {
-    const { clock, token, flinkVersion = '2.2' } = this.#options
+    const { clock, token, flinkVersion = DEFAULT_FLINK_VERSION } = this.#options
     const rateWindowMs = this.#rateWindowMs
     // A job that is recovered was checked by another process, with options of its own.
     if (context.code) this.validate(context.jobGraph, context.code)

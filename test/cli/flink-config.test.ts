@@ -27,7 +27,7 @@ t.test('config.yaml is read nested or flat, however it was saved', async (t) => 
   }
   for (const saved of [text, `\ufeff${text.replaceAll('\n', '\r\n')}`]) {
     const read = await readConfigFolder(folderWith(t, { 'config.yaml': saved }), '2.2')
-    t.strictSame(read, { configuration, isLegacy: false })
+    t.strictSame(read, { configuration, onlyReader: undefined })
   }
   const faults = {
     'a: [secret': /not valid YAML: (?!.*secret)/s,

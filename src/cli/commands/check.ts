@@ -3,7 +3,7 @@ import { checkSavepoint } from '../../check/check-savepoint.js'
 import { PERMISSIONS, type Permission } from '../../check/java/settings.js'
 import type { CheckReport } from '../../check/report.js'
 import { type Configuration, oneOf } from '../../core/configuration.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_VERSIONS, type FlinkVersion } from '../../core/flink-version.js'
 import { EXIT } from '../errors.js'
 import {
   configurationOption,
@@ -52,7 +52,7 @@ export function define(command: Command): void {
       new Option(
         '--flink-version <version>',
         "the release that restores, 2.2 or 1.20 (default: the graph's own, else 2.2)",
-      ).argParser(parsedAs(oneOf('2.2', '1.20'))),
+      ).argParser(parsedAs(oneOf(...FLINK_VERSIONS))),
     )
     .option('-c, --class <name>', "a jar's entry class")
     .option('-C, --classpath <url>', "add to a jar's class path; may be repeated", repeated)

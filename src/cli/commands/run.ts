@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander'
 import { overridesOf } from '../../client/submission.js'
 import { oneOf } from '../../core/configuration.js'
 import { InvalidInputError } from '../../core/errors.js'
+import { versionOfUpload } from '../../core/flink-version.js'
 import type { JobGraph } from '../../graph/job-graph.js'
 import { withOverrides } from '../../graph/overrides.js'
 import { type JobFile, openJobFile } from '../../loading/job-file.js'
@@ -81,7 +82,7 @@ async function runGraph(file: JobFile, bytes: Buffer, flags: RunFlags): Promise<
     return
   }
   const jobGraph = withOverrides(await loadJobGraph(file), overridesOf(options))
-  const flinkVersion = jobGraph.uploadedAs === 'JobGraph' ? '1.20' : '2.2'
+  const flinkVersion = versionOfUpload(jobGraph.uploadedAs)
   await runJob(
     { jobGraph, flinkVersion, submit: (client) => client.submitJob(bytes, options) },
     flags,

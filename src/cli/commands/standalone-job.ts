@@ -4,6 +4,7 @@ import type { Command } from 'commander'
 import type { ApplicationOptions, ProgramFactory } from '../../cluster/application-cluster.js'
 import type { Configuration } from '../../core/configuration.js'
 import { InvalidInputError, stackTrace } from '../../core/errors.js'
+import { FLINK_RELEASES } from '../../core/flink-version.js'
 import { ApplicationError } from '../../dispatcher/application.js'
 import {
   CLAIM_MODE,
@@ -58,13 +59,13 @@ export function define(command: Command): void {
 }
 
 export function rewrite(args: readonly string[], command: Command): string[] {
-  let is120 = false
+  let hasAddressFlags = false
   try {
-    is120 = flinkForJars().version === '1.20'
+    hasAddressFlags = FLINK_RELEASES[flinkForJars().version].hasAddressFlags
   } catch {
     // It is reported if a jar is to run.
   }
-  return rewriteStandaloneArgs(args, command, is120)
+  return rewriteStandaloneArgs(args, command, hasAddressFlags)
 }
 
 async function standaloneJob(args: string[], flags: StandaloneFlags): Promise<void> {

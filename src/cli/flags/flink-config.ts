@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Configuration } from '../../core/configuration.js'
 import { InvalidInputError } from '../../core/errors.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES, FLINK_VERSIONS, type FlinkVersion } from '../../core/flink-version.js'
 import { decodeJsonText } from '../../core/json-text.js'
 import { PARALLELISM_OVERRIDES } from '../../graph/options.js'
 
@@ -14,8 +14,8 @@ type Entry = [key: string, value: string]
 
 export interface ConfigFile {
   readonly configuration: Configuration
-  /** Only 1.20 reads the file that these came from. */
-  readonly isLegacy: boolean
+  /** Set if only one release reads the file that these came from. */
+  readonly onlyReader: FlinkVersion | undefined
 }
 
 /** Reads the file that this release of Flink would. Without a release, `config.yaml` comes first. */
@@ -23,16 +23,21 @@ export async function readConfigFolder(
   folder: string,
   version: FlinkVersion | undefined,
 ): Promise<ConfigFile> {
-  const names = { '1.20': [LEGACY, STANDARD], '2.2': [STANDARD], any: [STANDARD, LEGACY] }
-  const name = names[version ?? 'any'].find((each) => existsSync(join(folder, each)))
+  const legacyReader = FLINK_VERSIONS.find((each) => FLINK_RELEASES[each].readsFlinkConfYaml)
+  const forVersion = version === legacyReader ? [LEGACY, STANDARD] : [STANDARD]
+  const names = version ? forVersion : [STANDARD, LEGACY]
+  const name = names.find((each) => existsSync(join(folder, each)))
   if (name === undefined) {
-    const why = existsSync(join(folder, LEGACY)) ? ` Flink 2.2 does not read its ${LEGACY}.` : ''
+    const why = existsSync(join(folder, LEGACY))
+      ? ` Flink ${version} does not read its ${LEGACY}.`
+      : ''
     throw new InvalidInputError(`The configuration folder ${folder} has no ${STANDARD}.${why}`)
   }
   const path = join(folder, name)
   const text = decodeJsonText(bytesOf(path), path, 'YAML')
   const entries = name === LEGACY ? legacyEntries(text) : await standardEntries(text, path)
-  return { configuration: Object.fromEntries(entries), isLegacy: name === LEGACY }
+  const onlyReader = name === LEGACY ? legacyReader : undefined
+  return { configuration: Object.fromEntries(entries), onlyReader }
 }
 
 function bytesOf(path: string): Buffer {

@@ -13,7 +13,11 @@ import {
   text,
 } from '../../core/configuration.js'
 import { InvalidInputError } from '../../core/errors.js'
-import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../../core/flink-version.js'
+import {
+  DEFAULT_FLINK_VERSION,
+  FLINK_VERSIONS,
+  type FlinkVersion,
+} from '../../core/flink-version.js'
 import type { Logger } from '../../core/logger.js'
 import { CLUSTER_ID, HIGH_AVAILABILITY, isHighlyAvailable } from '../../dispatcher/application.js'
 import type { FlinkHome } from '../../jvm/flink-home.js'
@@ -70,7 +74,7 @@ export function addServerOptions(command: Command): Command {
     .option(
       '--flink-version <version>',
       `answer as Flink 2.2 or 1.20 (default: the Flink that runs jars, else ${DEFAULT_FLINK_VERSION})`,
-      parsedAs(oneOf('2.2', '1.20')),
+      parsedAs(oneOf(...FLINK_VERSIONS)),
     )
     .option(
       '--clock <kind>',
@@ -103,7 +107,7 @@ export async function configurationOf(
   const file = folder ? await readConfigFolder(folder, version) : undefined
   return {
     configuration: { ...file?.configuration, ...flinkProperties(process.env), ...flags.D },
-    flinkVersion: version ?? (file?.isLegacy ? '1.20' : undefined),
+    flinkVersion: version ?? file?.onlyReader,
   }
 }
 

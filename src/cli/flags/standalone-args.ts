@@ -14,7 +14,7 @@ const FLAGS = {
 } as const
 
 /** What 2.2 has dropped, and the option that each sets. */
-const FLAGS_OF_1_20 = new Map([
+const ADDRESS_FLAGS = new Map([
   ['--host', 'jobmanager.rpc.address'],
   ['-h', 'jobmanager.rpc.address'],
   ['--webui-port', 'rest.port'],
@@ -43,7 +43,7 @@ function flinkFlag(token: string): keyof typeof FLAGS | undefined {
 export function rewriteStandaloneArgs(
   args: readonly string[],
   command: Command,
-  is120: boolean,
+  hasAddressFlags: boolean,
 ): string[] {
   const rest = [...args]
   const flags: string[] = []
@@ -57,7 +57,7 @@ export function rewriteStandaloneArgs(
     return own && !flinkFlag(token) ? Number(own.required) : undefined
   }
   const keyOf = (token: string): string | undefined =>
-    is120 ? FLAGS_OF_1_20.get(nameOf(token)) : undefined
+    hasAddressFlags ? ADDRESS_FLAGS.get(nameOf(token)) : undefined
   const isFlag = (token: string): boolean =>
     token === '--' ||
     token.startsWith('-D') ||

@@ -1,14 +1,9 @@
 import { boolean, maskSecrets, option } from '../../core/configuration.js'
-import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES } from '../../core/flink-version.js'
 import { isAdaptive } from '../../scheduler/options.js'
 import { FAITHFUL, type RouteModule, routes } from '../api.js'
 import { REFRESH_INTERVAL, SUBMIT_ENABLED } from '../options.js'
 import { Empty, fields, JobParams, Type } from '../schema.js'
-
-const COMMIT_TIMES: Readonly<Record<FlinkVersion, string>> = {
-  '2.2': '2025-11-27T02:56:12+01:00',
-  '1.20': '2025-01-28T23:32:02+01:00',
-}
 
 const CANCEL_ENABLED = option('web.cancel.enable', boolean, true)
 const RESCALE_ENABLED = option('web.rescale.enable', boolean, true)
@@ -72,14 +67,14 @@ const configRoute: RouteModule = (api, context) => {
   } as const
   api.get('/config', { schema }, () => {
     const { configuration, flinkVersion } = context
-    const { version, commit } = FLINK_RELEASES[flinkVersion]
+    const { version, commit, commitTime } = FLINK_RELEASES[flinkVersion]
     const adaptive = isAdaptive(configuration, 'STREAMING') && !configuration['scheduler-mode']
     return {
       'refresh-interval': REFRESH_INTERVAL.get(configuration),
       'timezone-name': 'Coordinated Universal Time',
       'timezone-offset': 0,
       'flink-version': version,
-      'flink-revision': `${commit} @ ${COMMIT_TIMES[flinkVersion]}`,
+      'flink-revision': `${commit} @ ${commitTime}`,
       features: {
         'web-submit': SUBMIT_ENABLED.get(configuration),
         'web-cancel': CANCEL_ENABLED.get(configuration),

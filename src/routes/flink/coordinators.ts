@@ -1,4 +1,5 @@
 import { FlinkError, stackTrace, throwable } from '../../core/errors.js'
+import { FLINK_RELEASES } from '../../core/flink-version.js'
 import { type JobId, type OperatorId, parseId } from '../../core/ids.js'
 import { JobNotFoundError } from '../../dispatcher/errors.js'
 import { JOB_INITIALIZING } from '../../dispatcher/operations.js'
@@ -52,7 +53,7 @@ export const coordinationRoute: RouteModule = (api, context) => {
   const config = { requestClass: 'ClientCoordinationRequestBody' }
   api.post('/jobs/:jobid/coordinators/:operatorid', { schema, config }, ({ params, body }) => {
     const { jobid, operatorid } = params
-    const byUid = context.flinkVersion !== '1.20'
+    const byUid = FLINK_RELEASES[context.flinkVersion].coordinatorsBy === 'uid'
     const id = byUid ? operatorIdOfUid(operatorid) : parseId(operatorid)
     if (!id)
       throw badParameterError(

@@ -1,5 +1,5 @@
 import { type SerializedThrowable, stackTrace, throwable } from '../../core/errors.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type {
   AccessExecutionGraph,
   ExceptionHistoryEntry,
@@ -57,7 +57,7 @@ function exceptionView(
     timestamp,
     failureLabels: {},
     taskName,
-    location: flinkVersion === '1.20' ? endpoint : undefined,
+    location: FLINK_RELEASES[flinkVersion].deprecatedFields ? endpoint : undefined,
     endpoint,
     taskManagerId: location?.id,
   }
@@ -130,7 +130,7 @@ export const exceptionsRoute: RouteModule = (api, context) => {
       concurrentExceptions: entry.concurrent.map((other) => exceptionView(other, flinkVersion)),
     }))
     return {
-      ...(flinkVersion === '1.20' && legacyView(job, limit)),
+      ...(FLINK_RELEASES[flinkVersion].deprecatedFields && legacyView(job, limit)),
       exceptionHistory: { entries, truncated: entries.length < history.length },
     }
   })

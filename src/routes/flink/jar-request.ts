@@ -1,3 +1,4 @@
+import { FLINK_RELEASES } from '../../core/flink-version.js'
 import type { JarRunOptions } from '../../jars/apply-run.js'
 import type { RouteContext } from '../context.js'
 import { restHandlerError } from '../errors.js'
@@ -67,7 +68,9 @@ export function programOf(
 ): { entryClass: string | undefined; args: string[] } {
   const entryClass = body.entryClass || query['entry-class'] || undefined
   const list = body.programArgsList ?? [query.programArg ?? []].flat().flatMap((a) => a.split(','))
-  const line = flinkVersion === '1.20' ? body.programArgs || query['program-args'] : undefined
+  const line = FLINK_RELEASES[flinkVersion].deprecatedFields
+    ? body.programArgs || query['program-args']
+    : undefined
   if (typeof line === 'object')
     throw restHandlerError(400, 'The field programArgs must be a string.')
   const tokens = tokenize(String(line ?? ''))

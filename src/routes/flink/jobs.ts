@@ -1,3 +1,4 @@
+import { FLINK_RELEASES } from '../../core/flink-version.js'
 import { operatorIdOfUid } from '../../graph/hashing.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { isGloballyTerminal } from '../../scheduler/states.js'
@@ -23,7 +24,7 @@ import { requestCachedJob } from './job-lookup.js'
  */
 function listedJobs({ dispatcher, flinkVersion }: RouteContext): AccessExecutionGraph[] {
   const jobs = dispatcher.listJobs()
-  if (flinkVersion === '1.20') {
+  if (FLINK_RELEASES[flinkVersion].jobOrder === 'hash') {
     const hashes = new Map(jobs.map((job) => [job, operatorIdOfUid(job.jobId + job.status)]))
     return jobs.sort((a, b) => ((hashes.get(a) ?? '') < (hashes.get(b) ?? '') ? -1 : 1))
   }

@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify'
 import { InvalidInputError, stackTrace, throwable } from '../../core/errors.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type { JobId } from '../../core/ids.js'
 import { isObject } from '../../graph/fields.js'
 import type { Upload } from '../../java/read-upload.js'
@@ -12,7 +12,7 @@ import { badBodyError, RestError, restHandlerError } from '../errors.js'
 import { uploadedFiles } from '../multipart.js'
 import { isTrusted } from '../safety.js'
 
-const GRAPH_TYPE = { '2.2': 'ExecutionPlan', '1.20': 'JobGraph' } as const
+const GRAPH_TYPE = { StreamGraph: 'ExecutionPlan', JobGraph: 'JobGraph' } as const
 const MISSING_FILE =
   'org.apache.flink.runtime.rest.handler.job.JobSubmitHandler$MissingFileException'
 const AS_2_2 =
@@ -38,7 +38,8 @@ interface SubmittedFiles {
 function submittedFiles(request: FastifyRequest, version: FlinkVersion): SubmittedFiles {
   const body = request.body ?? {}
   if (!isObject(body)) throw badBodyError(request, 'The part "request" must be a JSON object.')
-  const graphName = (version === '2.2' ? body.executionPlanFileName : null) ?? body.jobGraphFileName
+  const takesPlans = FLINK_RELEASES[version].uploads === 'StreamGraph'
+  const graphName = (takesPlans ? body.executionPlanFileName : null) ?? body.jobGraphFileName
   if (graphName === undefined || graphName === null) {
     const mayBePlan = !uploadedFiles(request) && Number(request.headers['content-length']) > 0
     const hint = body.executionPlanFileName ? AS_2_2 : mayBePlan && NO_NODES
@@ -58,7 +59,7 @@ function submittedFiles(request: FastifyRequest, version: FlinkVersion): Submitt
     if (!Array.isArray(list)) throw badBodyError(request, `The field ${key} must be a list.`)
     return list
   }
-  const graph = find(GRAPH_TYPE[version], graphName)
+  const graph = find(GRAPH_TYPE[FLINK_RELEASES[version].uploads], graphName)
   const jars = new Set(listed('jobJarFileNames').map((name) => find('Jar', name)))
   for (const artifact of listed('jobArtifactFileNames'))
     find('Artifact', isObject(artifact) ? artifact.fileName : null)
@@ -73,14 +74,19 @@ async function deserialize(file: ReceivedFile, version: FlinkVersion): Promise<U
   const { readUpload } = await reader
   try {
     const upload = readUpload(await readGraphFile(file))
-    if (version === '2.2' || upload.flinkVersion === '1.20') return upload
+    if (FLINK_RELEASES[version].uploads === 'StreamGraph' || upload.flinkVersion === version)
+      return upload
     throw new InvalidInputError(
       'org.apache.flink.streaming.api.graph.StreamGraph; class invalid for deserialization',
       'java.io.InvalidClassException',
     )
   } catch (error) {
     if (!(error instanceof InvalidInputError)) throw error
-    throw restHandlerError(400, `Failed to deserialize ${GRAPH_TYPE[version]}.`, error.throwable)
+    throw restHandlerError(
+      400,
+      `Failed to deserialize ${GRAPH_TYPE[FLINK_RELEASES[version].uploads]}.`,
+      error.throwable,
+    )
   }
 }
 

@@ -1,3 +1,4 @@
+import { FLINK_RELEASES } from '../../core/flink-version.js'
 import type { JobId } from '../../core/ids.js'
 import { JobNotFoundError } from '../../dispatcher/errors.js'
 import { FAITHFUL, type RouteModule, routes } from '../api.js'
@@ -74,7 +75,9 @@ const heartbeatRoute: RouteModule = (api, context) => {
   api.patch('/jobs/:jobid/clientHeartbeat', { schema, config }, (request, reply) => {
     const { dispatcher, flinkVersion } = context
     const { params, body } = request
-    if (flinkVersion === '1.20') throw badBodyError(request, 'Flink 1.20.1 cannot read this body.')
+    const { readsClientHeartbeat, version } = FLINK_RELEASES[flinkVersion]
+    if (!readsClientHeartbeat)
+      throw badBodyError(request, `Flink ${version} cannot read this body.`)
     if (dispatcher.findJob(params.jobid)) {
       dispatcher.reportClientHeartbeat(params.jobid, body.expiredTimestamp)
     }

@@ -1,3 +1,4 @@
+import { FLINK_RELEASES } from '../../core/flink-version.js'
 import type { AccessExecution } from '../../scheduler/access-execution-graph.js'
 import { aggregateState, emptyStateCounts, isTerminal } from '../../scheduler/states.js'
 import { FAITHFUL, modelled, type RouteModule, routes } from '../api.js'
@@ -101,7 +102,7 @@ function taskManagerTasksView(
   const counts = emptyStateCounts()
   for (const { state } of tasks) counts[state]++
   return {
-    host: view.flinkVersion === '1.20' ? endpoint : undefined,
+    host: FLINK_RELEASES[view.flinkVersion].deprecatedFields ? endpoint : undefined,
     endpoint,
     status: aggregateState(counts, tasks.length),
     ...timeSpanView(tasks, view.now),

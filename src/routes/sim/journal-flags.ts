@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify'
 import { headline, rootCause } from '../../core/errors.js'
-import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_VERSIONS, type FlinkVersion } from '../../core/flink-version.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import type { Exchange, JournalFlag } from '../../simulation/journal.js'
 import { exactPath, routesOf } from '../../simulation/path-pattern.js'
@@ -48,7 +48,7 @@ function ignored(request: FastifyRequest, route: string, version: FlinkVersion):
   const sent = { query, body: isPlan ? undefined : request.body }
   const flagsOf = (part: 'query' | 'body', noun: string): JournalFlag[] =>
     (ignoredFields(version, method, route, sent)?.[part] ?? []).slice(0, MAX_FLAGS).map((name) => {
-      const reader = (Object.keys(FLINK_RELEASES) as FlinkVersion[]).find(
+      const reader = FLINK_VERSIONS.find(
         (other) => !ignoredFields(other, method, route, { [part]: { [name]: 0 } })?.[part].length,
       )
       const elsewhere = reader ? ` Flink ${reader} reads it.` : ''

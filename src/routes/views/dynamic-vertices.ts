@@ -1,5 +1,5 @@
 import { at } from '../../core/errors.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type { JobVertexId } from '../../core/ids.js'
 import { isIncremental } from '../../graph/incremental.js'
 import { type JobGraph, type JobVertex, operatorsOf } from '../../graph/job-graph.js'
@@ -76,7 +76,7 @@ export function pendingOperators(
   shown: readonly AccessExecutionJobVertex[],
   flinkVersion: FlinkVersion,
 ): number | undefined {
-  if (flinkVersion === '1.20') return undefined
+  if (!FLINK_RELEASES[flinkVersion].incrementalGraphs) return undefined
   if (!jobGraph || shown.length === vertices.length) return 0
   const ids = new Set(shown.map(({ id }) => id))
   return jobGraph.vertices.flatMap((vertex) => (ids.has(vertex.id) ? [] : operatorsOf(vertex)))

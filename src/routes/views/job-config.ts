@@ -1,5 +1,5 @@
 import { boolean, type Configuration, maskSecrets, option } from '../../core/configuration.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import { DEFAULT_PARALLELISM, RESTART_SET_IN_CODE } from '../../graph/options.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { restartStrategy } from '../../scheduler/restart-strategy.js'
@@ -65,9 +65,9 @@ export function jobConfigView(
     jid: job.jobId,
     name: job.name,
     'execution-config': {
-      'execution-mode': flinkVersion === '1.20' ? 'PIPELINED' : undefined,
+      'execution-mode': FLINK_RELEASES[flinkVersion].deprecatedFields ? 'PIPELINED' : undefined,
       'restart-strategy':
-        flinkVersion === '1.20' && !RESTART_SET_IN_CODE.get(own)
+        FLINK_RELEASES[flinkVersion].deprecatedFields && !RESTART_SET_IN_CODE.get(own)
           ? CLUSTER_DEFAULT
           : describeRestartStrategy(own),
       'job-parallelism': jobParallelism(job, own),

@@ -1,4 +1,4 @@
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import { isIncremental } from '../../graph/incremental.js'
 import { PIPELINE_MAX_PARALLELISM } from '../../graph/options.js'
 import { planView } from '../../graph/plan-view.js'
@@ -140,9 +140,7 @@ export const PlanInfo = named(
 /** The submitted plan, with the parallelism that the scheduler has decided. */
 export function jobPlanView(job: AccessExecutionGraph, flinkVersion: FlinkVersion): object {
   const { jobGraph } = job
-  if (!jobGraph || isSparse(job)) {
-    return flinkVersion === '1.20' ? {} : { jid: '', name: '', type: '', nodes: [] }
-  }
+  if (!jobGraph || isSparse(job)) return FLINK_RELEASES[flinkVersion].emptyPlan
   const shown = new Map(shownVertices(job, flinkVersion).map((vertex) => [vertex.id, vertex]))
   // The adaptive scheduler writes the plan anew for each run, and 2.x makes the vertices of a
   // dynamic job as it goes. Both list them in topological order.

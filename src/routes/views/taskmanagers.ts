@@ -1,3 +1,4 @@
+import { FLINK_RELEASES } from '../../core/flink-version.js'
 import { CPU_CORES, type TaskManagerMemory, taskManagerMemory } from '../../taskmanager/memory.js'
 import type { TaskManager } from '../../taskmanager/resource-manager.js'
 import type { RouteContext } from '../context.js'
@@ -126,7 +127,9 @@ export class TaskManagerViews {
     const { frameworkHeap, taskHeap, networkMemory } = this.#memory
     const resource = this.#resources(taskManager, 1)
     const segments = Math.floor(networkMemory / SEGMENT_BYTES)
-    const legacySegments = this.#context.flinkVersion === '1.20' ? segments : undefined
+    const legacySegments = FLINK_RELEASES[this.#context.flinkVersion].deprecatedFields
+      ? segments
+      : undefined
     const metrics = metricStore(this.#context).taskManager(taskManager.id)
     const jvm = (name: string): number => Number(metrics?.get(`Status.JVM.Memory.${name}`) ?? 0)
     return {

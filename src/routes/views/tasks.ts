@@ -1,4 +1,4 @@
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type {
   AccessExecution,
   TaskManagerLocation,
@@ -109,7 +109,9 @@ export function placeView(
   flinkVersion: FlinkVersion,
 ): { host?: string; endpoint: string } {
   const endpoint = endpointOf(location)
-  return flinkVersion === '1.20' ? { host: location?.host ?? UNASSIGNED, endpoint } : { endpoint }
+  return FLINK_RELEASES[flinkVersion].deprecatedFields
+    ? { host: location?.host ?? UNASSIGNED, endpoint }
+    : { endpoint }
 }
 
 const TIMED_STATES = ['CREATED', 'SCHEDULED', 'DEPLOYING', 'INITIALIZING', 'RUNNING'] as const

@@ -1,6 +1,6 @@
 import type { Configuration } from '../../core/configuration.js'
 import { InvalidInputError } from '../../core/errors.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { versionOfRelease } from '../../core/flink-version.js'
 import { parseId } from '../../core/ids.js'
 import type { Scenario, ScenarioJob } from '../scenario-format.js'
 import type {
@@ -157,7 +157,7 @@ async function readCluster({ get, refusal }: CloneOptions, notes: string[]): Pro
     throw new InvalidInputError(
       'Its answer to GET /config has no version, so it is no Flink cluster.',
     )
-  const flinkVersion: FlinkVersion = release.startsWith('1.') ? '1.20' : '2.2'
+  const flinkVersion = versionOfRelease(release)
   if (!`${release}.`.startsWith(`${flinkVersion}.`))
     notes.push(`The cluster runs Flink ${release}. The clone answers as ${flinkVersion}.`)
   const { taskmanagers } = await get<{ taskmanagers: TaskManagerAnswer[] }>('/taskmanagers')

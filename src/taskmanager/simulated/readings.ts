@@ -1,5 +1,5 @@
 import { at } from '../../core/errors.js'
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type { ExecutionAttempt, IoMetrics } from '../gateway.js'
 import { NO_IO, splitSecond, type TaskReading } from '../task-reading.js'
 import type { Run } from './run.js'
@@ -85,7 +85,8 @@ export class Readings {
     { shape: { source, hasConsumers } }: SimulatedVertex,
     flows: Flows,
   ): Omit<IoMetrics, `${string}Ms`> {
-    const uncounted = source && this.#options.flinkVersion === '1.20' ? flows.fed : 0
+    const { countsSourceInput } = FLINK_RELEASES[this.#options.flinkVersion]
+    const uncounted = source && !countsSourceInput ? flows.fed : 0
     return {
       readRecords: flows.input - uncounted,
       writeRecords: hasConsumers ? flows.output : 0,
