@@ -31,7 +31,7 @@ export async function awaitJobResult(
   jobId: JobId,
   signal: AbortSignal | undefined,
 ): Promise<JobExecutionResult> {
-  const result = await rest.pollStatus(async () => {
+  const result = await rest.poll(async () => {
     const answer = await rest.get<{
       status: unknown
       'job-execution-result'?: RestJobResult | null

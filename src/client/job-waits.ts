@@ -31,7 +31,7 @@ export function waitForStatus(
   let last: JobStatus | undefined
   const describe = (): string => `job ${jobId} to be ${awaited}${last ? `; it is ${last}` : ''}`
   return withDeadline(options, describe, (signal) =>
-    rest.pollStatus(async () => {
+    rest.poll(async () => {
       last = await requestStatus(rest, jobId, signal)
       if (wanted.includes(last)) return last
       return isGloballyTerminal(last) ? rejectEnded(rest, jobId, awaited, signal) : undefined

@@ -40,18 +40,7 @@ export interface RestAnswer {
   readonly afterLostAttempt: boolean
 }
 
-export interface Reply extends Pick<RestAnswer, 'status' | 'text'> {
-  readonly headers?: Readonly<Record<string, string | string[] | undefined>>
-}
-
-/** One attempt, as it goes on the wire. */
-export interface Transmission {
-  readonly method: HttpMethod
-  readonly path: string
-  readonly headers: Record<string, string>
-  readonly body: string | FormData | undefined
-  readonly signal: AbortSignal | undefined
-}
+type Reply = Pick<RestAnswer, 'status' | 'text'>
 
 interface Miss {
   readonly reason: string
@@ -115,11 +104,6 @@ export class RestClient {
     return this.#explainingTimeout(poll(ask, this.settings.maxPollIntervalMs, signal))
   }
 
-  /** As `poll`, for an answer that only a change of a job's status can bring. */
-  pollStatus<T>(ask: () => Promise<T | undefined>, signal: AbortSignal | undefined): Promise<T> {
-    return this.poll(ask, signal)
-  }
-
   parse<T>({ method, path, expects }: RestRequest, { text, status }: Reply): T {
     let fault = `has no "${expects}"`
     try {
@@ -142,16 +126,6 @@ export class RestClient {
     const pool = this.#pool
     this.#pool = undefined
     await (await pool)?.destroy()
-  }
-
-  /** Loads what `transmit` needs, which must not count against an attempt's time. */
-  protected async prepare(_body: Transmission['body']): Promise<void> {
-    await this.#connection()
-  }
-
-  protected async transmit(transmission: Transmission): Promise<Reply> {
-    const reply = await (await this.#connection()).request(transmission)
-    return { status: reply.statusCode, text: await reply.body.text(), headers: reply.headers }
   }
 
   async #exchange(request: RestRequest): Promise<RestAnswer> {
@@ -183,13 +157,10 @@ export class RestClient {
     }
   }
 
-  #connection(): Promise<Dispatcher> {
-    this.#pool ??= this.#connect()
-    return this.#pool
-  }
-
   async #attempt(request: RestRequest, body: string | FormData | undefined): Promise<Reply | Miss> {
-    await this.prepare(body)
+    // Loading undici must not count against the attempt's time.
+    this.#pool ??= this.#connect()
+    const pool = await this.#pool
     const { signal, timeoutMs = this.settings.requestTimeoutMs } = request
     signal?.throwIfAborted()
     const attempt = new AbortController()
@@ -204,7 +175,7 @@ export class RestClient {
     const timer = setTimeout(abort, timeoutMs)
     signal?.addEventListener('abort', abort)
     try {
-      const sent = this.#send({ ...request, signal: attempt.signal }, body)
+      const sent = this.#send(pool, { ...request, signal: attempt.signal }, body)
       const outcome = await Promise.race([aborted, sent])
       signal?.throwIfAborted()
       return outcome
@@ -215,6 +186,7 @@ export class RestClient {
   }
 
   async #send(
+    pool: Dispatcher,
     { method, path, signal }: RestRequest,
     body: string | FormData | undefined,
   ): Promise<Reply | Miss> {
@@ -225,8 +197,9 @@ export class RestClient {
       ...(typeof body === 'string' && { 'content-type': 'application/json' }),
     }
     try {
-      const sent = { method, path: this.#prefix + path, headers, body, signal }
-      const { status, text, headers: answered = {} } = await this.transmit(sent)
+      const reply = await pool.request({ method, path: this.#prefix + path, headers, body, signal })
+      const { statusCode: status, headers: answered } = reply
+      const text = await reply.body.text()
       if (status < 300) this.#hasManualClock = MANUAL_CLOCK_HEADER in answered
       const mayHaveArrived = MAY_HAVE_ARRIVED_BY_STATUS.get(status)
       if (mayHaveArrived === undefined) return { status, text }

@@ -67,7 +67,7 @@ export async function runApplicationCluster(
   const unread = new UnreadOperations()
   const routes = ROUTE_MODULES.filter((module) => module !== submitRoute)
   const { cluster, plane } = await openCluster(withApplicationOptions(options.cluster), {
-    routes: async () => [unread.watch, ...routes],
+    routes: [unread.watch, ...routes],
     prepare({ settings, storage }) {
       // A kill may have come between a job's end and the removal of its result.
       if (FORGET_RESULTS.get(settings.configuration))

@@ -6,7 +6,7 @@ import { JarBindings } from '../jars/jar-bindings.js'
 import { loadJarBindings } from '../jars/parse-jar-binding.js'
 import type { Api, RouteModule } from '../routes/api.js'
 import type { RouteContext } from '../routes/context.js'
-import { followJobRoutes } from '../routes/follow-job.js'
+import { ROUTE_MODULES } from '../routes/modules.js'
 import { buildServer } from '../routes/server.js'
 import type { CompiledScenario } from '../simulation/compile-scenario.js'
 import { writeToken } from '../storage/token-file.js'
@@ -28,16 +28,11 @@ export interface Cluster {
   close(): Promise<void>
 }
 
-/** Given by a client that starts a cluster for one job. */
-interface Embedding {
-  onJobStatusChange(): void
-}
-
-/** What sets a session, an embedded and an application cluster apart. */
+/** What sets a session and an application cluster apart. */
 interface ClusterMode {
-  routes(build: (modules: readonly RouteModule[]) => Api): Promise<readonly RouteModule[]>
+  readonly routes: readonly RouteModule[]
   /** Runs before jobs are recovered. */
-  prepare(plane: ControlPlane): void
+  prepare?(plane: ControlPlane): void
 }
 
 export function routeContext(
@@ -137,18 +132,8 @@ async function resolve(
 }
 
 /** Starts a cluster in this process. Bad options are refused with `InvalidInputError`. */
-export async function startCluster(
-  options: ClusterOptions = {},
-  embedding?: Embedding,
-): Promise<Cluster> {
-  const { cluster } = await openCluster(options, {
-    routes: async (build) =>
-      embedding ? followJobRoutes(build) : (await import('../routes/modules.js')).ROUTE_MODULES,
-    prepare(plane) {
-      plane.onJobStatusChange = embedding?.onJobStatusChange
-    },
-  })
-  return cluster
+export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
+  return (await openCluster(options, { routes: ROUTE_MODULES })).cluster
 }
 
 export async function openCluster(
@@ -181,15 +166,13 @@ export async function openCluster(
         plane.reset(() => playScenario(plane, played))
       },
     })
-    const build = (modules: readonly RouteModule[]): Api =>
-      buildServer(context, [...modules, storeBeforeAnswers])
-    api = build(await mode.routes(build))
+    api = buildServer(context, [...mode.routes, storeBeforeAnswers])
     if (options.acceptTaskManagers)
       dropTaskManagers = await (await import('./task-manager-port.js')).acceptTaskManagers(plane)
     const port = await listen(api, settings, (bound) => {
       if (!options.token) removeToken = writeToken(bound, token)
       // Last, so that a server which cannot start has touched no job.
-      mode.prepare(plane)
+      mode.prepare?.(plane)
       plane.dispatcher.recoverJobs()
       playScenario(plane, scenario)
     })

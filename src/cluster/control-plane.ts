@@ -34,7 +34,6 @@ export class ControlPlane {
   readonly uploadedJars: UploadedJars
   /** For each request that has no answer yet, the way to cut it off. */
   readonly inFlight = new Set<() => void>()
-  onJobStatusChange: (() => void) | undefined
   /** After a restart or a reset, a new JobManager has taken up its jobs. */
   onLeadership: (() => void) | undefined
   clock!: Clock
@@ -194,7 +193,6 @@ export class ControlPlane {
       this.journal.history.observe(job)
       holds.statusChanged(job)
       faults.jobStatusChanged(job)
-      this.onJobStatusChange?.()
       if (isGloballyTerminal(status)) taskExecutors.endLoad(jobId)
       else if (status === 'INITIALIZING' && jobGraph && !executed) taskExecutors.startLoad(jobGraph)
     })

@@ -32,23 +32,6 @@ export interface ReceivedFile {
   readonly sha256: string
 }
 
-/** A small file. Most are graphs, whose hash nobody asks for. */
-export class HeldFile implements ReceivedFile {
-  readonly name: string
-  readonly content: Buffer
-  readonly size: number
-
-  constructor(name: string, content: Buffer) {
-    this.name = name
-    this.content = content
-    this.size = content.length
-  }
-
-  get sha256(): string {
-    return sha256(this.content)
-  }
-}
-
 export interface StoredJar {
   /** Flink's `<uuid>_<name>`. */
   readonly id: string
@@ -85,13 +68,12 @@ export class JarStore {
     try {
       for await (const chunk of content) {
         held.push(chunk)
+        hash.update(chunk)
         size += chunk.length
         if (size <= MAX_HELD_BYTES) continue
         path ??= join(this.#folder(), randomUUID() + UPLOAD)
         output ??= await open(path, 'wx')
-        const bytes = Buffer.concat(held.splice(0))
-        hash.update(bytes)
-        await output.appendFile(bytes)
+        await output.appendFile(Buffer.concat(held.splice(0)))
       }
       await output?.close()
     } catch (error) {
@@ -99,8 +81,7 @@ export class JarStore {
       if (path) fs.rmSync(path, { force: true })
       throw error
     }
-    if (path === undefined) return new HeldFile(name, Buffer.concat(held))
-    return { name, content: path, size, sha256: hash.digest('hex') }
+    return { name, content: path ?? Buffer.concat(held), size, sha256: hash.digest('hex') }
   }
 
   /** Does nothing to a file that has been kept. */

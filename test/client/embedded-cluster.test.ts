@@ -28,7 +28,7 @@ async function runningJob(t: Test) {
   const jobGraph = new StreamGraph(parsePlan(twoVertexPlan())).getJobGraph()
   const { client, close } = await startEmbeddedCluster(jobGraph, { configuration: {} })
   t.teardown(() => close())
-  return { client, job: await client.submitJob(jobGraph) }
+  return { client, close, job: await client.submitJob(jobGraph) }
 }
 
 t.test('it serves every route, with one journal and one set of faults', async (t) => {
@@ -64,7 +64,19 @@ t.test('a wait ends with its job, its deadline or its signal', async (t) => {
   t.equal(await ended, 'CANCELED')
 })
 
-t.test('a bad option is refused at once, though its routes are declared late', async (t) => {
+t.test('a handle outlives its cluster, also of a job that had not ended', async (t) => {
+  for (const status of ['CANCELED', 'RUNNING']) {
+    const { job, close } = await runningJob(t)
+    await job.waitForTasks()
+    if (status === 'CANCELED') await job.cancel().then(() => job.wait())
+    await close({ remembering: job.jobId })
+    t.strictSame([await job.status(), (await job.details()).status], [status, status])
+    t.strictSame(await job.exceptions(), [])
+    await t.rejects(job.result(), status === 'CANCELED' ? /cancel/i : /local cluster/)
+  }
+})
+
+t.test('a bad option is refused at once', async (t) => {
   const jobGraph = new StreamGraph(parsePlan(twoVertexPlan())).getJobGraph()
   const configuration = { 'web.submit.enable': 'maybe' }
   await t.rejects(startEmbeddedCluster(jobGraph, { configuration }), /web\.submit\.enable/)

@@ -3,7 +3,7 @@ import { InvalidInputError, stackTrace, throwable } from '../../core/errors.js'
 import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type { JobId } from '../../core/ids.js'
 import { isObject } from '../../graph/fields.js'
-import type { Upload } from '../../java/read-upload.js'
+import { readUpload, type Upload } from '../../java/read-upload.js'
 import { initializationFailure } from '../../jobmaster/initialization-failure.js'
 import type { ReceivedFile } from '../../storage/jar-store.js'
 import { readGraphFile } from '../../storage/read-received.js'
@@ -66,12 +66,8 @@ function submittedFiles(request: FastifyRequest, version: FlinkVersion): Submitt
   return { graph, jars: [...jars] }
 }
 
-let reader: Promise<typeof import('../../java/read-upload.js')> | undefined
-
 /** 2.2 takes the graph of a 1.20 client too, but not the other way round. */
 async function deserialize(file: ReceivedFile, version: FlinkVersion): Promise<Upload> {
-  reader ??= import('../../java/read-upload.js')
-  const { readUpload } = await reader
   try {
     const upload = readUpload(await readGraphFile(file))
     if (FLINK_RELEASES[version].uploads === 'StreamGraph' || upload.flinkVersion === version)
