@@ -4,7 +4,9 @@ import { packageFile } from '../src/core/package-file.js'
 
 const source = (name: string): string => packageFile(`src/dashboard/${name}`)
 
-const dagreLicense = readFileSync(new URL('../LICENSE', import.meta.resolve('@dagrejs/dagre')))
+const licenses = ['@dagrejs/dagre', 'uplot'].map((name) =>
+  readFileSync(new URL('../LICENSE', import.meta.resolve(name))),
+)
 
 await build({
   entryPoints: ['app.ts', 'app.css', 'index.html', 'icon.svg'].map(source),
@@ -15,6 +17,6 @@ await build({
   format: 'esm',
   target: 'es2023',
   legalComments: 'none',
-  footer: { js: `/* Includes dagre and graphlib.\n\n${dagreLicense}*/` },
+  footer: { js: `/* Includes dagre, graphlib and uPlot.\n\n${licenses.join('\n')}*/` },
   logLevel: 'warning',
 })

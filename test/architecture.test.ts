@@ -5,7 +5,7 @@ import { repoPath } from './support/recordings.js'
 
 const ORDER = (
   'core graph checkpoint java jvm streaming runtime packaging taskmanager scheduler jobmaster dispatcher ' +
-  'storage jars simulation routes cluster client environments workers loading check dashboard cli'
+  'storage jars simulation api routes cluster client environments workers loading check dashboard cli'
 ).split(' ')
 
 const src = repoPath('src')

@@ -1,4 +1,4 @@
-import type { ServerInfo } from '../routes/dashboard/model.js'
+import type { ServerInfo } from '../api/dashboard.js'
 import { advanceClock, submitPlan } from './cluster-actions.js'
 import { ClusterScreen } from './cluster-screen.js'
 import { type Child, h, render, type View } from './dom.js'

@@ -1,5 +1,5 @@
+import type { TaskManagerRow } from '../api/dashboard.js'
 import { decodeJsonText, parseJsonText } from '../core/json-text.js'
-import type { TaskManagerRow } from '../routes/dashboard/model.js'
 import { call, messageOf } from './api.js'
 import { ask, attempt, field, toast } from './dialog.js'
 import { EXAMPLE_PLAN } from './example-plan.js'

@@ -1,10 +1,4 @@
-import type {
-  Answer,
-  ClusterView,
-  JobRow,
-  ServerInfo,
-  TaskManagerRow,
-} from '../routes/dashboard/model.js'
+import type { Answer, ClusterView, JobRow, ServerInfo, TaskManagerRow } from '../api/dashboard.js'
 import { get } from './api.js'
 import { addTaskManager, killTaskManager, submitPlan } from './cluster-actions.js'
 import { type Child, h, type View } from './dom.js'

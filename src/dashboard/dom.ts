@@ -4,6 +4,8 @@
 export interface Props {
   /** Tells siblings apart. Default: the position. */
   readonly key?: string | number
+  /** For a custom element, which gets it as a property. */
+  readonly data?: unknown
   readonly style?: Readonly<Record<string, string>>
   readonly on?: {
     readonly [K in keyof HTMLElementEventMap]?: (event: HTMLElementEventMap[K]) => void
@@ -65,6 +67,7 @@ function setProps(element: HTMLElement, before: Props, after: Props): void {
     const value = after[name]
     if (name === 'key' || name === 'on' || name === 'style' || value === before[name]) continue
     if (name === 'value') (element as HTMLInputElement).value = String(value ?? '')
+    else if (name === 'data') Object.assign(element, { data: value })
     else if (value === undefined || value === false) element.removeAttribute(name)
     else element.setAttribute(name, value === true ? '' : String(value))
   }

@@ -1,5 +1,5 @@
+import type { GraphInput } from '../api/dashboard.js'
 import { pointwiseProducers } from '../graph/pointwise.js'
-import type { GraphInput } from '../routes/dashboard/model.js'
 import { h, px, type View } from './dom.js'
 import { clipped } from './format.js'
 import type { Box, Point, Route, Size } from './graph-layout.js'

@@ -1,4 +1,4 @@
-import type { Cell, GraphOperator, GraphVertex, LiveVertex } from '../routes/dashboard/model.js'
+import type { Cell, GraphOperator, GraphVertex, LiveVertex } from '../api/dashboard.js'
 import { type Child, h, px, type View } from './dom.js'
 import { clipped, counted, percent, short, whole } from './format.js'
 import type { Size } from './graph-layout.js'

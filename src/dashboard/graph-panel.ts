@@ -1,5 +1,5 @@
+import { pageOf } from '../api/dashboard.js'
 import { at } from '../core/errors.js'
-import { pageOf } from '../routes/dashboard/model.js'
 import { type Child, h, px, type View } from './dom.js'
 import { clipped } from './format.js'
 import { type Edge, edgeLabel, labelSize, type PlacedEdge, wire } from './graph-edges.js'

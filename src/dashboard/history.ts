@@ -1,4 +1,4 @@
-import type { CheckpointRow, JobView } from '../routes/dashboard/model.js'
+import type { CheckpointRow, JobView } from '../api/dashboard.js'
 
 const MAX_SAMPLES = 600
 const MAX_CHECKPOINTS = 200

@@ -1,4 +1,4 @@
-import type { GraphVertex, JobView } from '../routes/dashboard/model.js'
+import type { GraphVertex, JobView } from '../api/dashboard.js'
 import { call, get, gist } from './api.js'
 import { submitPlan } from './cluster-actions.js'
 import { ask, attempt, field, toast } from './dialog.js'

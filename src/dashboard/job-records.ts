@@ -1,4 +1,4 @@
-import { type JobView, pageOf } from '../routes/dashboard/model.js'
+import { type JobView, pageOf } from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
 import { bytes, clipped, timeOfDay } from './format.js'
 import { restoreFrom } from './job-actions.js'

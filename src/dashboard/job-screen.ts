@@ -4,7 +4,7 @@ import {
   type JobView,
   pageOf,
   type ServerInfo,
-} from '../routes/dashboard/model.js'
+} from '../api/dashboard.js'
 import { get } from './api.js'
 import { type Child, h, type View } from './dom.js'
 import { clipped, counted, duration, jobName } from './format.js'
@@ -14,7 +14,7 @@ import { historyOf } from './history.js'
 import { cancelJob, failTask, takeSavepoint } from './job-actions.js'
 import { checkpointsCard, failuresCard, restoreCard } from './job-records.js'
 import { live, type Screen } from './live.js'
-import { plot } from './plot.js'
+import { type Line, plot } from './plot.js'
 import { timeline } from './timeline.js'
 import { VertexPanel } from './vertex-panel.js'
 import { badge, button, card, code, empty, legend, note, pager } from './widgets.js'
@@ -69,16 +69,22 @@ function notices({ waitingReason, failure, restoredFrom }: JobView): Child {
 function plots(job: JobView): View {
   const { samples } = historyOf(job)
   const unseen = 'Plots are drawn while this page watches a job run.'
-  const throughput = [
-    { field: 'sources', label: 'read/s' },
-    { field: 'sinks', label: 'into sinks/s' },
-  ] as const
+  const times = samples.map(({ time }) => time)
+  const line = (name: Line['name'], label: string): Line => ({
+    name,
+    label,
+    values: samples.map((sample) => sample[name] ?? null),
+  })
   const noBacklog = job.executed ? 'A job that runs its own code reports no backlog.' : unseen
   return h(
     'div.pair',
     {},
-    plot('Throughput', samples, throughput, unseen),
-    plot('Backlog', samples, [{ field: 'backlog', label: 'records waiting' }], noBacklog),
+    plot(
+      'Throughput',
+      { times, lines: [line('sources', 'read/s'), line('sinks', 'into sinks/s')] },
+      unseen,
+    ),
+    plot('Backlog', { times, lines: [line('backlog', 'records waiting')] }, noBacklog),
   )
 }
 

@@ -1,6 +1,5 @@
-import type { Answer, ServerInfo } from '../routes/dashboard/model.js'
-import { pageOf } from '../routes/dashboard/model.js'
-import type { JournalEntry, JournalPage } from '../simulation/journal.js'
+import type { Answer, JournalRow, ServerInfo } from '../api/dashboard.js'
+import { pageOf } from '../api/dashboard.js'
 import { get } from './api.js'
 import { field } from './dialog.js'
 import { type Child, h } from './dom.js'
@@ -11,7 +10,7 @@ import { card, code, empty, note, pager, table } from './widgets.js'
 const LATEST = 500
 const ENTRIES_A_PAGE = 50
 
-function cells(entry: JournalEntry): Child[] {
+function cells(entry: JournalRow): Child[] {
   const { sequence, time, method, path, status, fault, flags, body, files, response } = entry
   const parts = Object.entries({ Body: body, Files: files, Answer: response })
     .filter(([, json]) => json !== undefined)
@@ -32,7 +31,7 @@ function cells(entry: JournalEntry): Child[] {
 
 export class JournalScreen implements Screen {
   readonly section = 'journal'
-  #entries: readonly JournalEntry[] | undefined
+  #entries: readonly JournalRow[] | undefined
   #flagged = false
   #paused = false
   #offset = 0
@@ -44,7 +43,9 @@ export class JournalScreen implements Screen {
   async load(): Promise<ServerInfo> {
     if (!this.#paused) {
       const query = { limit: LATEST, flagged: String(this.#flagged) }
-      this.#entries = (await get<JournalPage>('sim/journal', query)).entries.toReversed()
+      this.#entries = (
+        await get<{ entries: JournalRow[] }>('sim/journal', query)
+      ).entries.toReversed()
     }
     return (await get<Answer<null>>('sim/dashboard/server')).server
   }

@@ -1,4 +1,4 @@
-import type { ServerInfo } from '../routes/dashboard/model.js'
+import type { ServerInfo } from '../api/dashboard.js'
 import { messageOf } from './api.js'
 import type { Child } from './dom.js'
 

@@ -1,80 +1,114 @@
-import { type Child, h, type View } from './dom.js'
-import { dateAndTime, short, timeOfDay } from './format.js'
-import type { Sample } from './history.js'
+import uPlot from 'uplot'
+import { type Child, h } from './dom.js'
+import { dateAndTime, short, whole } from './format.js'
 import { card, empty, legend } from './widgets.js'
 
-const DAY_MS = 86_400_000
+const HEIGHT = 150
 
-interface Series {
-  readonly field: 'sources' | 'sinks' | 'backlog'
+export interface Line {
+  /** The class, and the variable, that give its colour. */
+  readonly name: 'sources' | 'sinks' | 'backlog'
   readonly label: string
+  /** One for each time. Null where nothing is known, which leaves a gap. */
+  readonly values: readonly (number | null)[]
 }
 
-/** The least round number that is not below `value`. */
-function ceiling(value: number): number {
-  const magnitude = 10 ** Math.floor(Math.log10(Math.max(1, value)))
-  const factor = [1, 1.5, 2, 3, 4, 6, 8].find((each) => each * magnitude >= value) ?? 10
-  return factor * magnitude
+interface Data {
+  readonly times: readonly number[]
+  readonly lines: readonly Line[]
 }
 
-export function timeAxis(start: number, end: number): View {
-  const text = end - start >= DAY_MS ? dateAndTime : timeOfDay
-  const times = end - start < 2000 ? [start, end] : [start, (start + end) / 2, end]
-  return h(
-    'div.axis',
-    {},
-    times.map((time) => h('span', {}, text(time))),
-  )
-}
+const CLOCK = '{HH}:{mm}:{ss}'
+const DAY = '{MM}-{DD}'
+/** From each distance between ticks on, their format, and that of the first tick of a day. */
+const TICKS = [
+  [86_400_000, DAY],
+  [60_000, '{HH}:{mm}', null, null, `\n${DAY}`, null, null, null, 1],
+  [1000, CLOCK],
+  [1, '{mm}:{ss}.{fff}'],
+]
 
-export function plot(
-  title: string,
-  samples: readonly Sample[],
-  series: readonly Series[],
-  none: string,
-): Child {
-  const known = samples.filter((sample) => series.every(({ field }) => sample[field] !== undefined))
-  const [first, last] = [known[0], known.at(-1)]
-  if (!first || !last) return card(title, undefined, empty(none))
-  const top = ceiling(
-    Math.max(10, ...known.flatMap((one) => series.map(({ field }) => one[field] ?? 0))),
-  )
-  const span = last.time - first.time
-  const lines = series.map(({ field }) => {
-    const points = known.map((sample) => {
-      const x = span > 0 ? (100 * (sample.time - first.time)) / span : 100
-      return `${x.toFixed(2)} ${(100 - (100 * (sample[field] ?? 0)) / top).toFixed(2)}`
-    })
-    return h(
-      'g',
-      { class: field },
-      span > 0 && h('path.area', { d: `M0 100L${points.join('L')}V100Z` }),
-      h('path.line', { d: `M${points.join('L')}` }),
-      h('path.dot', { d: `M${points.at(-1)}h0` }),
-    )
-  })
-  const latest = series.map(
-    ({ field, label }) => [field, `${short(last[field] ?? 0)} ${label}`] as const,
-  )
-  const picture = {
-    viewBox: '0 0 100 100',
-    preserveAspectRatio: 'none',
-    role: 'img',
-    'aria-label': `${title} from ${timeOfDay(first.time)} to ${timeOfDay(last.time)}`,
+/** Dragging zooms in, until a double click. */
+class TimePlot extends HTMLElement {
+  #data: Data = { times: [], lines: [] }
+  #chart: uPlot | undefined
+  #isZoomed = false
+  readonly #resizes = new ResizeObserver(() => this.#chart?.setSize(this.#size()))
+
+  set data(data: Data) {
+    this.#data = data
+    this.#chart?.setData(this.#columns(), !this.#isZoomed)
+    if (this.#isZoomed) this.#chart?.redraw()
   }
-  return card(
-    title,
-    legend(...latest),
-    h(
-      'div.plot',
-      {},
-      h(
-        'div.scale',
-        {},
-        [top, top / 2, 0].map((value) => h('span', {}, short(value))),
-      ),
-      h('svg', picture, h('path.grid', { d: 'M0 0H100M0 50H100M0 100H100' }), lines),
-      timeAxis(first.time, last.time),
-    ),
-  )
+
+  connectedCallback(): void {
+    this.#chart = new uPlot(this.#options(), this.#columns(), this)
+    this.#chart.over.addEventListener('dblclick', () => (this.#isZoomed = false))
+    this.#resizes.observe(this)
+  }
+
+  disconnectedCallback(): void {
+    this.#resizes.disconnect()
+    this.#chart?.destroy()
+  }
+
+  #size(): { width: number; height: number } {
+    return { width: this.clientWidth, height: HEIGHT }
+  }
+
+  #columns(): uPlot.AlignedData {
+    return [[...this.#data.times], ...this.#data.lines.map(({ values }) => [...values])]
+  }
+
+  /** A canvas knows no style sheet, so it asks for the theme's colours each time that it draws. */
+  #colour(name: string, opacity = 1): () => string {
+    return () => {
+      this.style.color = `var(--${name})`
+      return getComputedStyle(this).color.replace(')', `, ${opacity})`)
+    }
+  }
+
+  #options(): uPlot.Options {
+    const grid = { stroke: this.#colour('line'), width: 1 }
+    const axis = { stroke: this.#colour('muted'), font: '11px system-ui', grid, ticks: grid }
+    const lines = this.#data.lines.map(
+      ({ name, label }): uPlot.Series => ({
+        label,
+        width: 2,
+        stroke: this.#colour(name),
+        fill: this.#colour(name, 0.1),
+        points: { show: false },
+        value: (_, value) => (value === null ? '–' : whole(value)),
+      }),
+    )
+    return {
+      ...this.#size(),
+      ms: 1,
+      tzDate: (time) => uPlot.tzDate(new Date(time), 'Etc/UTC'),
+      cursor: { y: false },
+      scales: { y: { range: (_, _least, most) => [0, Math.max(10, most * 1.05)] } },
+      axes: [
+        { ...axis, size: 40, space: 70, values: TICKS },
+        { ...axis, size: 48, values: (_, ticks) => ticks.map(short) },
+      ],
+      series: [{ label: 'UTC', value: (_, time) => (time ? dateAndTime(time) : '–') }, ...lines],
+      hooks: { setSelect: [({ select }) => (this.#isZoomed ||= select.width > 0)] },
+    }
+  }
+}
+
+customElements.define('time-plot', TimePlot)
+
+/** `none` stands in for a plot that would be empty. */
+export function plot(title: string, data: Data, none: string): Child {
+  const { times, lines } = data
+  const [first, last] = [times[0], times.at(-1)]
+  if (!first || !last || lines.every(({ values }) => values.every((value) => value === null)))
+    return card(title, undefined, empty(none))
+  const latest = lines.map(({ name, label, values }) => {
+    const value = values.at(-1) ?? undefined
+    return [name, value === undefined ? label : `${short(value)} ${label}`] as const
+  })
+  const label = `${title} from ${dateAndTime(first)} to ${dateAndTime(last)}`
+  return card(title, legend(...latest), h('time-plot', { data, role: 'img', 'aria-label': label }))
 }

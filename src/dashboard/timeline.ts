@@ -1,13 +1,8 @@
-import type {
-  AttemptSpan,
-  CheckpointRow,
-  GraphVertex,
-  JobView,
-  Page,
-} from '../routes/dashboard/model.js'
+import type { AttemptSpan, CheckpointRow, GraphVertex, JobView, Page } from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
-import { clipped, counted, duration, timeOfDay } from './format.js'
-import { timeAxis } from './plot.js'
+import { clipped, counted, dateAndTime, duration, timeOfDay } from './format.js'
+
+const DAY_MS = 86_400_000
 
 interface Scale {
   readonly start: number
@@ -37,6 +32,16 @@ function mark(scale: Scale, time: number, kind: string, text: string): View {
   const title = `${timeOfDay(time)} ${text}`
   const style = { left: `${offset(scale, time)}%` }
   return h('i.mark', { class: kind, role: 'img', 'aria-label': title, title, style })
+}
+
+function timeAxis(start: number, end: number): View {
+  const text = end - start >= DAY_MS ? dateAndTime : timeOfDay
+  const times = end - start < 2000 ? [start, end] : [start, (start + end) / 2, end]
+  return h(
+    'div.axis',
+    {},
+    times.map((time) => h('span', {}, text(time))),
+  )
 }
 
 function lane(name: string, ...tracks: Child[]): View {

@@ -1,4 +1,4 @@
-import { type JobView, pageOf, type SubtaskRow } from '../routes/dashboard/model.js'
+import { type JobView, pageOf, type SubtaskRow } from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
 import { clipped, percent, short, whole } from './format.js'
 import { parallelismText, type Vertex } from './graph-nodes.js'

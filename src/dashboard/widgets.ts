@@ -1,4 +1,4 @@
-import type { Activity, Page, Tally } from '../routes/dashboard/model.js'
+import type { Activity, Page, Tally } from '../api/dashboard.js'
 import { type Child, h, type Props, type View } from './dom.js'
 import { percent, whole } from './format.js'
 

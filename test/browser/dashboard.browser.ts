@@ -41,8 +41,8 @@ test('a manual clock fills the plots and the timeline, through a failure', async
   await shows(card('Throughput'), '12K read/s')
   // 16,000 records a second have arrived for 5 s, and the join takes 12,000.
   await shows(card('Backlog'), '20K records waiting')
-  const line = await card('Backlog').locator('.line').getAttribute('d')
-  assert.equal(line!.split('L').length, 21)
+  await card('Backlog').locator('.u-over').hover()
+  await shows(card('Backlog').locator('.u-legend'), /00:00:10records waiting0/)
   await shows(button('Source: orders -> parse'), 'back-pressured 75%')
 
   await button('Sink: alerts').click()

@@ -1,8 +1,14 @@
+import {
+  type ClusterView,
+  type JobRow,
+  pageOf,
+  type Tally,
+  type TaskManagerRow,
+} from '../../api/dashboard.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { EXECUTION_STATES, isGloballyTerminal, type StateCounts } from '../../scheduler/states.js'
 import type { TaskManager } from '../../taskmanager/resource-manager.js'
 import type { RouteContext } from '../context.js'
-import { type ClusterView, type JobRow, pageOf, type Tally, type TaskManagerRow } from './model.js'
 
 const JOBS_A_PAGE = 20
 const TASK_MANAGERS_A_PAGE = 12

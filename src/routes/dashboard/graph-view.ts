@@ -1,9 +1,9 @@
+import type { GraphVertex } from '../../api/dashboard.js'
 import { at } from '../../core/errors.js'
 import { whyNotChained } from '../../graph/explain.js'
 import type { JobGraph } from '../../graph/job-graph.js'
 import { isStateful, type PlanNode, unchainedStrategy } from '../../graph/plan.js'
 import { vertexShapes } from '../../taskmanager/simulated/vertex-shape.js'
-import type { GraphVertex } from './model.js'
 
 /** The producing nodes of a head's edges, by producing vertex and strategy, the first one last. */
 function producingNodes(

@@ -1,3 +1,4 @@
+import { type CheckpointRow, type JobView, type LiveVertex, pageOf } from '../../api/dashboard.js'
 import type { CheckpointStats } from '../../checkpoint/checkpoint-stats.js'
 import { headline, rootCause, stackTrace } from '../../core/errors.js'
 import type { JobGraph } from '../../graph/job-graph.js'
@@ -6,7 +7,6 @@ import { vertexShapes } from '../../taskmanager/simulated/vertex-shape.js'
 import type { RouteContext } from '../context.js'
 import { LiveMetrics, type VertexMetrics } from '../metrics/metric-store.js'
 import { jobRow } from './cluster-view.js'
-import { type CheckpointRow, type JobView, type LiveVertex, pageOf } from './model.js'
 import { liveVertex, subtaskRow } from './vertex-view.js'
 
 const SUBTASKS_A_PAGE = 8

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises'
+import type { Answer } from '../../api/dashboard.js'
 import { SAVEPOINT_DIRECTORY } from '../../checkpoint/checkpoint-settings.js'
 import { packageFile } from '../../core/package-file.js'
 import { flinkHomeFolder } from '../../jvm/flink-home.js'
@@ -11,7 +12,6 @@ import { flinkUiRoutes } from './flink-ui.js'
 import { graphView } from './graph-view.js'
 import { jobView } from './job-view.js'
 import { mediaType } from './media-type.js'
-import type { Answer } from './model.js'
 
 const BASE = '/sim/dashboard'
 const FILES = ['app.js', 'app.css', 'icon.svg']

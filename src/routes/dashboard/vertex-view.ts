@@ -1,3 +1,4 @@
+import type { Activity, AttemptSpan, Cell, LiveVertex, SubtaskRow } from '../../api/dashboard.js'
 import type {
   AccessExecution,
   AccessExecutionJobVertex,
@@ -5,7 +6,6 @@ import type {
 import { aggregateState, type ExecutionState, isTerminal } from '../../scheduler/states.js'
 import type { VertexMetrics } from '../metrics/metric-store.js'
 import { tally } from './cluster-view.js'
-import type { Activity, AttemptSpan, Cell, LiveVertex, SubtaskRow } from './model.js'
 
 const IDLE: Activity = { recordsIn: 0, recordsOut: 0, busy: 0, backPressured: 0 }
 

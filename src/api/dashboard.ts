@@ -1,4 +1,4 @@
-import type { ExecutionState, JobStatus } from '../../scheduler/states.js'
+import type { ExecutionState, JobStatus } from '../scheduler/states.js'
 
 // What the dashboard is sent. Both ends are built together, so none of it is a public interface.
 
@@ -179,6 +179,20 @@ export interface JobView extends JobRow {
   readonly completedCheckpoints: number
   readonly restoredFrom?: RestoreView
   readonly latestRestore?: { readonly id: number; readonly time: number }
+}
+
+/** What the page reads of an entry of `GET /sim/journal`. */
+export interface JournalRow {
+  readonly sequence: number
+  readonly time: number
+  readonly method: string
+  readonly path: string
+  readonly body?: unknown
+  readonly files?: unknown
+  readonly status: number | null
+  readonly response?: unknown
+  readonly fault?: { readonly id: number; readonly effect: string }
+  readonly flags: readonly { readonly message: string }[]
 }
 
 export interface Answer<T> {
