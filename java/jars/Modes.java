@@ -89,8 +89,9 @@ final class Modes {
   private static String plan(PackagedProgram program, Configuration options) throws Exception {
     int parallelism = options.get(CoreOptions.DEFAULT_PARALLELISM);
     JobGraph graph = PackagedProgramUtils.createJobGraph(program, options, parallelism, null, true);
-    // Text in 1.20, and an object in 2.2.
-    Object plan = JsonPlanGenerator.generatePlan(graph);
+    // Text in 1.20. In 2.2 a class that javac warns of, as Flink's jar lacks its annotations.
+    Object plan =
+        JsonPlanGenerator.class.getMethod("generatePlan", JobGraph.class).invoke(null, graph);
     if (plan instanceof String) return (String) plan;
     return RestMapperUtils.getStrictObjectMapper().writeValueAsString(plan);
   }
