@@ -96,7 +96,13 @@ export class Deployment {
     invariant(gate instanceof InputGate, 'a pipelined region is deployed in parts')
     const { vertexIndex: producerVertex, plan } = edge.from
     const fromLoop = plan.iteration === 'head'
-    return gate.addChannel({ input: edge.input, producerVertex, fromLoop })
+    const {
+      input,
+      to: { operator },
+    } = edge
+    // As in Flink's BATCH, broadcast state is complete before the first other record.
+    const first = this.#job.batch && input === 1 && 'broadcast' in operator
+    return gate.addChannel({ input, producerVertex, fromLoop, first })
   }
 
   #connect(task: Task): void {

@@ -16,6 +16,7 @@ import {
 } from './state/restored-state.js'
 import { assertSameType } from './state/state-store.js'
 import { TIMER_STATES } from './state/timers.js'
+import { unstamped } from './state/ttl.js'
 import { IN_LOOP } from './tasks/loop-feed.js'
 import { describeValue } from './unrecoverable.js'
 
@@ -31,14 +32,17 @@ export interface RehearsalRequest {
 }
 
 /** A state that an operator will use. */
-interface Claim extends Pick<StateDeclaration, 'accepts'> {
+export interface Claim extends Pick<StateDeclaration, 'accepts' | 'ttlMs'> {
   readonly name: string
   readonly kind: string
   /** Flinklet's own, which a snapshot may lack without anything having changed. */
   readonly optional?: boolean
+  /** It is used through the backend's `panes` and `bags`. */
+  readonly panes?: boolean
 }
 
 const LIST = 'SPLIT_DISTRIBUTE'
+const BROADCAST = 'BROADCAST'
 const TIMERS = Object.values(TIMER_STATES).map((name) => ({ name, kind: 'TIMERS' }))
 
 /** Reads an operator's state as a restore would. No function is opened, and nothing is written. */
@@ -68,13 +72,17 @@ function hasContext(operator: OperatorDescriptor): boolean {
   return ['map', 'flatMap', 'filter', 'process', 'forEach'].includes(operator.kind)
 }
 
-function claimsOf({ operator, states = {} }: NodeProgram): Claim[] {
-  const declared = Object.entries(states).map(([name, { kind, accepts }]) => ({
+export function claimsOf({ operator, states = {} }: NodeProgram): Claim[] {
+  const declared = Object.entries(states).map(([name, { kind, accepts, ttlMs }]) => ({
     name,
     kind: kind === 'operatorList' ? LIST : kind.toUpperCase(),
     accepts,
+    ttlMs,
   }))
-  return [...builtInClaims(operator), ...declared]
+  const broadcast = (operator.kind === 'process' ? (operator.broadcast ?? []) : [])
+    .filter((name) => states[name]?.kind !== 'broadcast')
+    .map((name) => ({ name, kind: BROADCAST }))
+  return [...builtInClaims(operator), ...broadcast, ...declared]
 }
 
 function builtInClaims(operator: OperatorDescriptor): Claim[] {
@@ -86,7 +94,10 @@ function builtInClaims(operator: OperatorDescriptor): Claim[] {
     case 'reduce':
       return [{ name: REDUCTION_STATE, kind: 'VALUE' }]
     case 'window':
-      return [{ name: WINDOW_STATE, kind: windowStateType(operator.contents) }, ...TIMERS]
+      return [
+        { name: WINDOW_STATE, kind: windowStateType(operator.contents), panes: true },
+        ...TIMERS,
+      ]
     case 'process':
       return operator.function.onTimer ? TIMERS : []
     case 'committer':
@@ -113,6 +124,11 @@ function statesOf(
       values: [...entries.values()],
     })),
     ...Array.from(whole.lists, ([name, values]) => ({ name, kind: LIST, values })),
+    ...Array.from(whole.broadcast ?? [], ([name, map]) => ({
+      name,
+      kind: BROADCAST,
+      values: [...map.values()],
+    })),
   ]
   const isSame = (a: Claim, b: Claim): boolean => a.name === b.name && scopeOf(a) === scopeOf(b)
   const old = stored.map((state): StateFacts => {
@@ -137,7 +153,7 @@ function statesOf(
 }
 
 function scopeOf({ kind }: Claim): StateFacts['scope'] {
-  return kind === LIST ? 'operator' : 'keyed'
+  return kind === LIST || kind === BROADCAST ? 'operator' : 'keyed'
 }
 
 function readThrough({ kind, accepts }: Claim, values: readonly unknown[]): Partial<StateFacts> {
@@ -149,7 +165,7 @@ function readThrough({ kind, accepts }: Claim, values: readonly unknown[]): Part
         ? value
         : [value],
   )
-  const failures = items.flatMap((item) => {
+  const failures = items.map(unstamped).flatMap((item) => {
     try {
       return accepts(item)
         ? []

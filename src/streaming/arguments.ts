@@ -58,7 +58,7 @@ export function waitingFunction<F>(what: string, value: unknown): F {
 export function userFunction<F>(what: string, value: unknown): F {
   if (!types.isAsyncFunction(value)) return waitingFunction(what, value)
   throw new InvalidInputError(
-    `${what} cannot be an async function. Only sinks, the read of a source, open and close may wait.`,
+    `${what} cannot be an async function. Only sinks, the read of a source, open and close may wait. To wait for each record, use AsyncDataStream.`,
   )
 }
 
@@ -83,7 +83,10 @@ export function processFunction(process: unknown): AnyProcessFunction {
 }
 
 export function processObject(process: unknown, ...methods: string[]): AnyProcessFunction {
-  const checked = withMethods<object>('The process function', process, ...methods)
+  return copyable(withMethods<object>('The process function', process, ...methods))
+}
+
+export function copyable<F extends object>(checked: F): F {
   for (let type = checked.constructor; type; type = Object.getPrototypeOf(type)) {
     const member = typeof type === 'function' && /\bthis\.(#[\w$]+)/.exec(String(type))?.[1]
     if (!member) continue

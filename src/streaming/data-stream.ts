@@ -7,6 +7,7 @@ import {
   waitingFunction,
   withWaitingMethods,
 } from './arguments.js'
+import { BroadcastConnectedStream, BroadcastStream } from './broadcast-streams.js'
 import { collectResults } from './collect.js'
 import { ConnectedStreams } from './connected-streams.js'
 import { checkedStates } from './declared-states.js'
@@ -76,6 +77,11 @@ export class DataStream<T> {
     this.transformation = transformation
   }
 
+  /** For the rest of this folder. Users get only the class's type, so they do not see it. */
+  static partsOf<U>(stream: DataStream<U>): { pipeline: Pipeline; transformation: Transformation } {
+    return { pipeline: stream.pipeline, transformation: stream.transformation }
+  }
+
   map<R>(map: MapFunction<T, R>): SingleOutputStreamOperator<R> {
     return this.transform('Map', { kind: 'map', functions: [userFunction('map', map)] })
   }
@@ -120,9 +126,18 @@ export class DataStream<T> {
     return new DataStream(this.pipeline, { kind: 'union', id: this.pipeline.nextId(), inputs })
   }
 
+  connect<B, K>(
+    this: KeyedStream<T, K>,
+    other: BroadcastStream<B>,
+  ): BroadcastConnectedStream<T, B, K>
+  connect<B>(other: BroadcastStream<B>): BroadcastConnectedStream<T, B>
   connect<U, K>(this: KeyedStream<T, K>, other: KeyedStream<U, K>): ConnectedStreams<T, U, K>
   connect<U>(other: DataStream<U>): ConnectedStreams<T, U>
-  connect(other: DataStream<unknown>): unknown {
+  connect(other: DataStream<unknown> | BroadcastStream<unknown>): unknown {
+    if (other instanceof BroadcastStream) {
+      const both = [this.transformation, this.transformationOf(other.stream)] as const
+      return new BroadcastConnectedStream(this.pipeline, both, other.stateNames)
+    }
     const inputs = [this.transformation, this.transformationOf(other)] as const
     return new ConnectedStreams(this.pipeline, inputs)
   }
@@ -148,8 +163,13 @@ export class DataStream<T> {
   }
 
   /** A copy to every subtask. */
-  broadcast(): DataStream<T> {
-    return this.#partitioned('BROADCAST')
+  broadcast(): DataStream<T>
+  /** To fill the broadcast states of these names, in the operator that it is connected to. */
+  broadcast(stateName: string, ...more: string[]): BroadcastStream<T>
+  broadcast(...stateNames: string[]): unknown {
+    for (const name of stateNames) someText("A broadcast state's name", name)
+    const copies = this.#partitioned('BROADCAST')
+    return stateNames.length === 0 ? copies : new BroadcastStream(copies, stateNames)
   }
 
   /** To the first subtask. */

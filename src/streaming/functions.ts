@@ -1,4 +1,10 @@
-import type { KeyedStateStore, OperatorStateStore, StateDeclarations } from './state.js'
+import type {
+  KeyedStateStore,
+  MapState,
+  OperatorStateStore,
+  ReadOnlyBroadcastState,
+  StateDeclarations,
+} from './state.js'
 
 export type KeyPart = string | number | bigint | boolean | null
 export type Key = KeyPart | readonly Key[]
@@ -46,6 +52,8 @@ export function outputTag<T>(id: string): OutputTag<T> {
 export interface ProcessContext extends RuntimeContext {
   /** `-Infinity` before the first watermark, `Infinity` at the end of the input. */
   readonly currentWatermark: number
+  /** The clock of processing-time timers. Unlike `Date.now()`, a test harness can move it. */
+  readonly currentProcessingTime: number
   output<S>(tag: OutputTag<S>, record: S): void
 }
 
@@ -112,6 +120,29 @@ export interface KeyedProcessFunction<K, T, R>
 export interface KeyedCoProcessFunction<K, A, B, R>
   extends CoProcessFunction<A, B, R, KeyedProcessContext<K>>,
     OnTimer<K, R> {}
+
+export interface ReadOnlyBroadcastContext {
+  broadcastState<K extends Key, V>(name: string): ReadOnlyBroadcastState<K, V>
+}
+
+export interface BroadcastContext extends ProcessContext {
+  broadcastState<K extends Key, V>(name: string): MapState<K, V>
+}
+
+/** Every subtask gets every broadcast record, and must make the same change to its state. */
+export interface BroadcastProcessFunction<T, B, R, C = ProcessContext>
+  extends ProcessFunction<T, R, C & ReadOnlyBroadcastContext> {
+  processBroadcastElement(record: B, context: BroadcastContext, out: Collector<R>): Emitted<R>
+}
+
+export interface KeyedBroadcastProcessFunction<K, T, B, R>
+  extends BroadcastProcessFunction<T, B, R, KeyedProcessContext<K>> {
+  onTimer?(
+    timestamp: number,
+    context: TimerContext<K> & ReadOnlyBroadcastContext,
+    out: Collector<R>,
+  ): Emitted<R>
+}
 
 export interface AggregateFunction<T, A, R> {
   createAccumulator(): A

@@ -1,3 +1,5 @@
+export { type AsyncContext, AsyncDataStream, type AsyncFunction } from './async-data-stream.js'
+export type { BroadcastConnectedStream, BroadcastStream } from './broadcast-streams.js'
 export type { GeneratorLimits } from './built-in-sources.js'
 export type { ConnectedStreams } from './connected-streams.js'
 export type {
@@ -17,10 +19,13 @@ export {
 export {
   type Accumulator,
   type AggregateFunction,
+  type BroadcastContext,
+  type BroadcastProcessFunction,
   type Collector,
   type CoProcessFunction,
   type Emitted,
   type Key,
+  type KeyedBroadcastProcessFunction,
   type KeyedContext,
   type KeyedCoProcessFunction,
   type KeyedProcessContext,
@@ -39,7 +44,13 @@ export type { DataStreamSink } from './operator-settings.js'
 export type { WatermarkStrategy, WindowAssigner } from './program.js'
 export type { Sink, SinkContext, SinkWriter } from './sink.js'
 export type { Source, SourceBatch, SourceContext } from './source.js'
-export type { ListState, MapState, StateDeclarations, ValueState } from './state.js'
+export type {
+  ListState,
+  MapState,
+  ReadOnlyBroadcastState,
+  StateDeclarations,
+  ValueState,
+} from './state.js'
 export type { WindowedStream } from './windowed-stream.js'
 export {
   EventTimeSessionWindows,

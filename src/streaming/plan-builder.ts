@@ -63,7 +63,8 @@ export class PlanBuilder {
     if (settings.parallelismConfigured) draft.parallelismFrom = 'code'
     else if (operator.kind === 'watermarks') draft.parallelismFrom = 'input'
     if (operator.kind === 'source') draft.bounded = operator.source.bounded
-    if (operator.kind === 'writer') draft.yielding = true
+    if (operator.kind === 'writer' || operator.kind === 'async') draft.yielding = true
+    if (operator.kind === 'process' && operator.broadcast) draft.stateful = true
     if (operator.kind === 'committer' || operator.kind === 'collect') draft.stateful = true
     this.#drafts.set(id, draft)
     this.programs[id] = { operator, ...(settings.states && { states: settings.states }) }

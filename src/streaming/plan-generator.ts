@@ -7,7 +7,7 @@ import type { JobProgram, OperatorDescriptor } from './program.js'
 import { commits } from './sink.js'
 import {
   type FeedbackTransformation,
-  isKeyed,
+  isKeyedOperator,
   type OperatorSettings,
   type OperatorTransformation,
   parallelismOf,
@@ -120,13 +120,14 @@ class Translator {
       : inputs.map((outlet) => ({ ...outlet, tag: transformation.tag }))
   }
 
-  #operator({ id, operator, settings, inputs }: OperatorTransformation): readonly Outlet[] {
+  #operator(transformation: OperatorTransformation): readonly Outlet[] {
+    const { id, operator, settings, inputs } = transformation
     const node = {
       id,
       operator,
       settings,
       inputs: inputs.map((input) => this.#outletsOf([input])),
-      keyed: inputs.length > 0 && inputs.every(isKeyed),
+      keyed: isKeyedOperator(transformation),
     }
     if (operator.kind === 'writer') {
       const writer = ++this.#lastId

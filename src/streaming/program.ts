@@ -1,3 +1,4 @@
+import type { AsyncFunction } from './async-data-stream.js'
 import type {
   AggregateFunction,
   CoProcessFunction,
@@ -86,8 +87,19 @@ export interface WindowDescriptor {
 export type AnyProcessFunction = Partial<
   ProcessFunction<unknown, unknown, KeyedProcessContext<unknown>> &
     CoProcessFunction<unknown, unknown, unknown, KeyedProcessContext<unknown>> &
-    OnTimer<unknown, unknown>
+    OnTimer<unknown, unknown> & {
+      processBroadcastElement: ProcessElement<unknown, unknown, KeyedProcessContext<unknown>>
+    }
 >
+
+export interface AsyncDescriptor {
+  readonly kind: 'async'
+  readonly function: AsyncFunction<unknown, unknown>
+  readonly ordered: boolean
+  readonly timeoutMs: number
+  readonly capacity: number
+}
+
 export type AnySource = BuiltInSource<unknown> | Source<unknown>
 export type AnySink = BuiltInSink<never> | Sink<unknown, unknown>
 
@@ -106,7 +118,13 @@ export type OperatorDescriptor =
       readonly functions: readonly FlatMapFunction<unknown, unknown, Context>[]
     }
   | { readonly kind: 'filter'; readonly predicate: MapFunction<unknown, unknown, Context> }
-  | { readonly kind: 'process'; readonly function: AnyProcessFunction }
+  | {
+      readonly kind: 'process'
+      readonly function: AnyProcessFunction
+      /** The names of its broadcast states, if its second input is a broadcast stream. */
+      readonly broadcast?: readonly string[]
+    }
+  | AsyncDescriptor
   | { readonly kind: 'reduce'; readonly reduction: Reduction }
   | { readonly kind: 'watermarks'; readonly strategy: WatermarkStrategy<unknown> }
   | WindowDescriptor

@@ -43,15 +43,25 @@ export interface OperatorStateStore {
   operatorListState<T>(name: string): ListState<T>
 }
 
-export const STATE_KINDS = ['value', 'list', 'map', 'operatorList'] as const
+export type ReadOnlyBroadcastState<K extends Key, V> = Omit<
+  MapState<K, V>,
+  'put' | 'remove' | 'clear'
+>
 
-/** As in `valueState`, `listState`, `mapState` and `operatorListState`. */
+export const STATE_KINDS = ['value', 'list', 'map', 'operatorList', 'broadcast'] as const
+export const TTL_UPDATE_TYPES = ['OnCreateAndWrite', 'OnReadAndWrite'] as const
+
+/** As in `valueState`, `listState`, `mapState`, `operatorListState` and `broadcastState`. */
 export type StateKind = (typeof STATE_KINDS)[number]
 
 export interface StateDeclaration {
   readonly kind: StateKind
   /** `flinklet check` asks it of every stored value, or of every item of a list or a map. */
   readonly accepts?: (value: unknown) => boolean
+  /** A keyed value, or an item of a keyed list or map, is gone after this much processing time. */
+  readonly ttlMs?: number
+  /** What starts that time again. Default: `OnCreateAndWrite`. */
+  readonly ttlUpdateType?: (typeof TTL_UPDATE_TYPES)[number]
 }
 
 /** All the named states of a function. It may use no other, so a restore can be proven. */

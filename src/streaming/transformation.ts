@@ -95,6 +95,11 @@ export function parallelismOf(transformation: Transformation): number {
   return current.settings.parallelism
 }
 
+export function isKeyedOperator({ operator, inputs }: OperatorTransformation): boolean {
+  const keyed = operator.kind === 'process' && operator.broadcast ? inputs.slice(0, 1) : inputs
+  return keyed.length > 0 && keyed.every(isKeyed)
+}
+
 export function isKeyed(stream: Transformation): boolean {
   return stream.kind === 'partition' && stream.partitioning.strategy === 'HASH'
 }

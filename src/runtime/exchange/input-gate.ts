@@ -32,6 +32,8 @@ export class InputGate implements Feed, ChannelReader {
   readonly #ready = new Set<Channel>()
   readonly #blocked = new Set<Channel>()
   readonly #fromLoops: Channel[] = []
+  /** They are read before all others. */
+  readonly #first: Channel[] = []
   #current: Reading | undefined
   readonly #time = new InputTime({
     watermark: (watermark) => {
@@ -48,10 +50,16 @@ export class InputGate implements Feed, ChannelReader {
     this.#host = host
   }
 
-  addChannel(origin: { input: number; producerVertex: number; fromLoop: boolean }): Channel {
+  addChannel(origin: {
+    input: number
+    producerVertex: number
+    fromLoop: boolean
+    first?: boolean
+  }): Channel {
     const channel = new Channel(this, origin, this.#time.addChannel(origin.input))
     this.channels.push(channel)
     if (origin.fromLoop) this.#fromLoops.push(channel)
+    if (origin.first) this.#first.push(channel)
     return channel
   }
 
@@ -117,7 +125,8 @@ export class InputGate implements Feed, ChannelReader {
   #startBatch(): Reading | undefined {
     // A loop that is backed up comes first, or new input would pile up in it.
     const backedUp = this.#fromLoops.find((channel) => channel.full && this.#ready.has(channel))
-    const channel = backedUp ?? this.#ready.values().next().value
+    const first = this.#first.find((channel) => this.#ready.has(channel))
+    const channel = backedUp ?? first ?? this.#ready.values().next().value
     if (!channel) return undefined
     const batch = channel.peek() as Batch | StoredBatch
     this.readBytes += batch.bytes

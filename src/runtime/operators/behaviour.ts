@@ -1,4 +1,5 @@
 import type { MaybePromise } from '../../streaming/source.js'
+import type { TimeOutput } from '../exchange/watermark-valve.js'
 import type { KeyId } from '../state/keys.js'
 
 /** Records without timestamps or watermarks between them. The arrays belong to whoever gets them. */
@@ -7,6 +8,15 @@ export interface Run {
   /** Only for a keyed operator. */
   readonly keys: readonly KeyId[] | undefined
   readonly input: number
+}
+
+/** The records that an operator holds while it waits for user code. */
+export interface CallsInFlight extends TimeOutput {
+  readonly empty: boolean
+  /** Whether records wait for room. */
+  readonly overfull: boolean
+  /** Resolves once `onTime` has something to do. */
+  arrival(): Promise<void>
 }
 
 /** What one kind of operator does. Only the methods that return a promise may wait. */
@@ -25,6 +35,8 @@ export interface Behaviour {
   onTime?(now: number): void
   /** It makes its own watermarks and idleness, in place of those of its input. */
   readonly ownWatermarks?: boolean
+  /** Watermarks and idleness go through it too, so that they follow their records. */
+  readonly calls?: CallsInFlight
   /** After each run of records. */
   flush?(): MaybePromise<void>
   /** At the end of a bounded or drained input. */

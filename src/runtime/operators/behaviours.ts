@@ -1,4 +1,5 @@
 import type { NodeLayout } from '../layout.js'
+import { waiting } from './async-calls.js'
 import type { Behaviour } from './behaviour.js'
 import { collecting, printing } from './client-sinks.js'
 import { filtering, flatMapping, mapping, processing } from './functions.js'
@@ -19,7 +20,9 @@ export function createBehaviour(operator: Operator, node: NodeLayout): Behaviour
     case 'filter':
       return filtering(operator, described)
     case 'process':
-      return processing(operator, described.function, node.plan.keyed === true)
+      return processing(operator, described, node.plan.keyed === true)
+    case 'async':
+      return waiting(operator, described)
     case 'reduce':
       return reducing(operator, described.reduction)
     case 'watermarks':

@@ -1,4 +1,5 @@
 import type {
+  BroadcastContext,
   Collector,
   Emitted,
   TimeDomain,
@@ -8,6 +9,7 @@ import type {
 } from '../../streaming/functions.js'
 import type { StateKind } from '../../streaming/state.js'
 import {
+  broadcastState,
   listState,
   mapState,
   type NamedState,
@@ -20,7 +22,10 @@ import type { Operator } from './operator.js'
 import type { TimerService } from './timer-service.js'
 
 /** All that any kind of function may ask for. The types show each only its own part. */
-export interface FunctionContext extends TimerContext<unknown>, WindowContext<unknown> {
+export interface FunctionContext
+  extends TimerContext<unknown>,
+    WindowContext<unknown>,
+    BroadcastContext {
   timeDomain: TimeDomain
   window: TimeWindow
 }
@@ -29,9 +34,19 @@ export function misuse(operator: Operator, what: string): UnrecoverableError {
   return new UnrecoverableError(`Operator "${operator.info.operatorName}" ${what}`)
 }
 
+/** The broadcast states of a function, which only a broadcast record may change. */
+export interface Broadcasting {
+  readonly names: readonly string[]
+  writable: boolean
+}
+
 /** Its methods need no `this`, so a function may destructure it. */
-export function createContext(operator: Operator, timers?: TimerService): FunctionContext {
-  const { accumulators } = operator.task
+export function createContext(
+  operator: Operator,
+  timers?: TimerService,
+  broadcasting?: Broadcasting,
+): FunctionContext {
+  const { accumulators, clock } = operator.task
   const currentKey = (): KeyId => {
     if (operator.key !== undefined) return operator.key
     throw misuse(
@@ -40,17 +55,19 @@ export function createContext(operator: Operator, timers?: TimerService): Functi
     )
   }
   const store = operator.state
+  const named = (name: string): NamedState => {
+    const declaration = operator.declared?.[store.checkedName(name)]
+    return { store, name, declaration, clock, currentKey }
+  }
   const handles = (kind: StateKind, create: (state: NamedState) => unknown) =>
-    cached((name) =>
-      create({ store, name: store.checkedName(declared(operator, name, kind)), currentKey }),
-    ) as never
+    cached((name) => create(named(declared(operator, name, kind)))) as never
   const timer = (action: 'add' | 'delete', domain: TimeDomain) => (time: number) => {
     const key = currentKey()
     if (!timers) throw misuse(operator, 'cannot set timers: they need a function with onTimer.')
     if (!Number.isFinite(time)) throw misuse(operator, `named a timer for ${describeValue(time)}.`)
     timers.queues[domain][action](key, time)
   }
-  const context: Omit<FunctionContext, 'timestamp' | 'key' | 'currentWatermark'> = {
+  const context: Omit<FunctionContext, keyof Position> = {
     ...operator.info,
     timeDomain: 'EVENT_TIME',
     window: { start: 0, end: 0 },
@@ -61,6 +78,7 @@ export function createContext(operator: Operator, timers?: TimerService): Functi
     listState: handles('list', listState),
     mapState: handles('map', mapState),
     operatorListState: handles('operatorList', operatorListState),
+    broadcastState: cached((name) => broadcastHandle(operator, named(name), broadcasting)) as never,
     registerEventTimeTimer: timer('add', 'EVENT_TIME'),
     deleteEventTimeTimer: timer('delete', 'EVENT_TIME'),
     registerProcessingTimeTimer: timer('add', 'PROCESSING_TIME'),
@@ -71,6 +89,21 @@ export function createContext(operator: Operator, timers?: TimerService): Functi
     },
   }
   return Object.assign(new Position(operator, currentKey), context)
+}
+
+function broadcastHandle(
+  operator: Operator,
+  state: NamedState,
+  broadcasting: Broadcasting | undefined,
+): unknown {
+  const what = `the broadcast state "${state.name}"`
+  if (!broadcasting?.names.includes(state.name)) {
+    throw misuse(operator, `asked for ${what}, but is connected to no broadcast of that name.`)
+  }
+  return broadcastState(state, () => {
+    if (broadcasting.writable) return
+    throw misuse(operator, `can change ${what} only in processBroadcastElement.`)
+  })
 }
 
 function declared(operator: Operator, name: string, kind: StateKind): string {
@@ -101,6 +134,10 @@ class Position {
 
   get currentWatermark(): number {
     return this.#operator.currentWatermark
+  }
+
+  get currentProcessingTime(): number {
+    return this.#operator.task.clock.now()
   }
 }
 
@@ -138,7 +175,10 @@ export function createCollector(operator: Operator): Collector<unknown> {
 export function refusePromise(operator: Operator, result: unknown): void {
   if (!isThenable(result)) return
   result.then(undefined, () => {})
-  throw misuse(operator, 'has an async function. Only sources, sinks, open and close may wait.')
+  throw misuse(
+    operator,
+    'has an async function. Only sources, sinks, open, close and AsyncDataStream may wait.',
+  )
 }
 
 function iteratorOf(operator: Operator, emitted: unknown): Iterator<unknown> {

@@ -1,6 +1,6 @@
 import { at } from '../../core/errors.js'
 import { copyState, UnsupportedValue } from '../../streaming/data/copy.js'
-import type { AnyProcessFunction, OperatorDescriptor } from '../../streaming/program.js'
+import type { OperatorDescriptor } from '../../streaming/program.js'
 import { filterLoop, loopAt, mapLoop } from '../run-loops.js'
 import type { Behaviour } from './behaviour.js'
 import { createCollector, createContext, emitAll, emitGradually, refusePromise } from './context.js'
@@ -54,19 +54,22 @@ export function filtering(operator: Operator, { predicate }: Described<'filter'>
 
 export function processing(
   operator: Operator,
-  shared: AnyProcessFunction,
+  { function: shared, broadcast }: Described<'process'>,
   keyed: boolean,
 ): Behaviour {
   const own = ownCopy(shared)
   const timers = keyed && own.onTimer ? new TimerService(operator) : undefined
-  const context = createContext(operator, timers)
+  const broadcasting = { names: broadcast ?? [], writable: false }
+  const context = createContext(operator, timers, broadcasting)
   const out = createCollector(operator)
   const first = own.processElement ?? own.processElement1
+  const second = broadcast ? own.processBroadcastElement : own.processElement2
   const { backend: state } = operator.state
   const finish = (): void => {
     // The restored snapshot was taken after the end, and holds what this emitted then.
     if (state.finished) return
     state.finished = true
+    broadcasting.writable = false
     operator.key = operator.timestamp = undefined
     emitGradually(operator, own.finish?.(context, out))
   }
@@ -74,10 +77,12 @@ export function processing(
     open: () => own.open?.(context),
     process(record, input) {
       state.finished = false
-      const method = input === 0 ? first : own.processElement2
+      broadcasting.writable = input === 1
+      const method = input === 0 ? first : second
       emitGradually(operator, method?.call(own, record, context, out))
     },
     ...timers?.behaviour((time, domain) => {
+      broadcasting.writable = false
       context.timeDomain = domain
       emitAll(operator, own.onTimer?.(time, context, out))
     }),
@@ -87,7 +92,7 @@ export function processing(
 }
 
 /** Fields that hold plain data are copied; others, such as a connection, stay shared. */
-function ownCopy<T extends object>(shared: T): T {
+export function ownCopy<T extends object>(shared: T): T {
   const properties: PropertyDescriptorMap = Object.getOwnPropertyDescriptors(shared)
   for (const property of Object.values(properties)) {
     if (!('value' in property)) continue

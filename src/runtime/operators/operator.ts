@@ -3,6 +3,7 @@ import type { DeclaredStates } from '../../streaming/program.js'
 import type { Accumulators } from '../accumulators.js'
 import type { ClientOutput } from '../client-output.js'
 import type { RuntimeClock } from '../clock.js'
+import type { TimeOutput } from '../exchange/watermark-valve.js'
 import type { StateBackend } from '../state/backend.js'
 import type { KeyId } from '../state/keys.js'
 import { StateStore } from '../state/state-store.js'
@@ -22,6 +23,8 @@ export interface TaskServices {
   readonly signal: AbortSignal
   readonly accumulators: Accumulators
   readonly client: ClientOutput
+  /** Has the task look at `dueAt` again. */
+  wake(): void
   /** The operators that have work left over. The task resumes them before it does anything else. */
   readonly unsettled: Set<Operator>
   /** What the task's window has dropped, if it has one. */
@@ -91,6 +94,10 @@ export class Operator implements Output {
     this.#process = behaviour.process
   }
 
+  get #time(): TimeOutput {
+    return this.#behaviour.calls ?? this.outputs
+  }
+
   get #alwaysQueues(): boolean {
     return this.position % NESTED_OPERATORS === NESTED_OPERATORS - 1
   }
@@ -112,8 +119,8 @@ export class Operator implements Output {
 
   setIdle(idle: boolean): void {
     if (this.#behaviour.ownWatermarks || this.#behaviour.holdBack) return
-    if (this.#queues) this.#queue(() => this.outputs.setIdle(idle))
-    else this.outputs.setIdle(idle)
+    if (this.#queues) this.#queue(() => this.#time.setIdle(idle))
+    else this.#time.setIdle(idle)
   }
 
   /** Sends a copy, so the caller may keep or change the record. */
@@ -195,7 +202,7 @@ export class Operator implements Output {
     this.currentWatermark = Math.max(this.currentWatermark, watermark)
     const forwards = watermark === Number.POSITIVE_INFINITY ? !this.#emitsLater() : !ownWatermarks
     if (fireDue) this.#fireThenForward(fireDue, forwards)
-    else if (forwards) this.outputs.watermark(this.currentWatermark)
+    else if (forwards) this.#time.watermark(this.currentWatermark)
   }
 
   /** The end of time waits for `finish` and the last timers, or what they emit would be late. */

@@ -25,6 +25,13 @@ export interface StateBackend {
   timers(domain: TimeDomain): Timers
   /** By name. They are in memory everywhere, and a rescale deals their items out again. */
   readonly operatorLists: Map<string, unknown[]>
+  /** By name. They are in memory everywhere, and the same in every subtask. */
+  readonly broadcastMaps: Map<string, Map<KeyId, unknown>>
+  /**
+   * Replaces each value, or each item of a list or a map, with what `keep` returns, and drops it
+   * for undefined. A backend that cleans up by `ttlMs` needs none.
+   */
+  sweep?(state: KeyedState, keep: (stored: unknown) => unknown): void
   /** Brings what is stored up to date. It returns whatever the backend does not store itself. */
   snapshot(watermark: number): LoadedHandle[]
 }

@@ -1,26 +1,48 @@
 import { isPrimitive } from '../../streaming/data/copy.js'
 import type { Key } from '../../streaming/functions.js'
-import type { ListState, MapState, ValueState } from '../../streaming/state.js'
+import type { ListState, MapState, StateDeclaration, ValueState } from '../../streaming/state.js'
+import type { RuntimeClock } from '../clock.js'
 import { recordCopier } from '../shapes.js'
-import type { ListTable } from './backend.js'
+import type { KeyedState, ListTable, MapTable } from './backend.js'
+import { heapMaps } from './heap-tables.js'
 import { type KeyId, keyIdOf, keyOf } from './keys.js'
 import type { StateStore } from './state-store.js'
+import { Expiry, expiringLists, expiringMaps, expiringValues, unstamped } from './ttl.js'
 
 /** What a function's handle on a state works on. */
 export interface NamedState {
   readonly store: StateStore
   readonly name: string
+  readonly declaration: StateDeclaration | undefined
+  readonly clock: RuntimeClock
   currentKey(): KeyId
+}
+
+/** The backend's table, which `expiring` wraps if the state has a time-to-live. */
+function keyedTable<Table>(
+  { store: { backend }, name, declaration, clock }: NamedState,
+  type: string,
+  open: (state: KeyedState) => Table,
+  expiring: (table: Table, expiry: Expiry) => Table,
+): Table {
+  if (declaration?.ttlMs === undefined) return open({ name, type })
+  const state = { name, type, ttlMs: declaration.ttlMs }
+  const updateType = declaration.ttlUpdateType
+  return expiring(open(state), new Expiry({ backend, state, updateType, clock }))
 }
 
 /** Copies values on their way out of state. */
 function reader(): <T>(value: T) => T {
   const copier = recordCopier()
-  return (value) => (isPrimitive(value) ? value : (copier.apply(value) as typeof value))
+  return (stored) => {
+    const value = unstamped(stored)
+    return isPrimitive(value) ? value : (copier.apply(value) as typeof value)
+  }
 }
 
-export function valueState<T>({ store, name, currentKey }: NamedState): ValueState<T> {
-  const table = store.backend.values<T>({ name, type: 'VALUE' })
+export function valueState<T>(state: NamedState): ValueState<T> {
+  const { store, name, currentKey } = state
+  const table = keyedTable(state, 'VALUE', (own) => store.backend.values<T>(own), expiringValues)
   const copy = reader()
   return {
     value: () => copy(table.get(currentKey())),
@@ -33,11 +55,15 @@ export function valueState<T>({ store, name, currentKey }: NamedState): ValueSta
 }
 
 export function listState<T>(state: NamedState): ListState<T> {
-  return listHandle(state, state.store.backend.lists({ name: state.name, type: 'LIST' }))
+  const { backend } = state.store
+  return listHandle(
+    state,
+    keyedTable(state, 'LIST', (own) => backend.lists<T>(own), expiringLists),
+  )
 }
 
-export function operatorListState<T>({ store, name }: NamedState): ListState<T> {
-  const slot = store.listSlot<T>(name)
+export function operatorListState<T>(state: NamedState): ListState<T> {
+  const slot = state.store.listSlot<T>(state.name)
   const table: ListTable<T> = {
     get: slot.get,
     append(_, items) {
@@ -45,7 +71,7 @@ export function operatorListState<T>({ store, name }: NamedState): ListState<T> 
     },
     set: (_, items) => slot.set(items),
   }
-  return listHandle({ store, name, currentKey: () => null }, table)
+  return listHandle({ ...state, currentKey: () => null }, table)
 }
 
 function listHandle<T>({ store, name, currentKey }: NamedState, table: ListTable<T>): ListState<T> {
@@ -64,8 +90,38 @@ function listHandle<T>({ store, name, currentKey }: NamedState, table: ListTable
 }
 
 export function mapState<K extends Key, V>(state: NamedState): MapState<K, V> {
-  const { store, name, currentKey } = state
-  const table = store.backend.maps<V>({ name, type: 'MAP' })
+  const { backend } = state.store
+  return mapHandle(
+    state,
+    keyedTable(state, 'MAP', (own) => backend.maps<V>(own), expiringMaps),
+  )
+}
+
+/** @param beforeChange Throws where the state may only be read. */
+export function broadcastState<K extends Key, V>(
+  state: NamedState,
+  beforeChange: () => void,
+): MapState<K, V> {
+  const table = heapMaps(state.store.backend.broadcastMaps as Map<KeyId, Map<KeyId, V>>)
+  const handle = mapHandle<K, V>({ ...state, currentKey: () => state.name }, table)
+  const guarded =
+    <Given extends unknown[]>(change: (...given: Given) => void) =>
+    (...given: Given): void => {
+      beforeChange()
+      change(...given)
+    }
+  const { put, remove, clear } = handle
+  return Object.assign(handle, {
+    put: guarded(put),
+    remove: guarded(remove),
+    clear: guarded(clear),
+  })
+}
+
+function mapHandle<K extends Key, V>(
+  { store, name, currentKey }: NamedState,
+  table: MapTable<V>,
+): MapState<K, V> {
   const label = store.label(name)
   const copy = reader()
   const idOf = (key: K): KeyId => keyIdOf(key, label)

@@ -10,7 +10,7 @@ import type {
   StateBackend,
   Timers,
 } from './backend.js'
-import { HEAP_BAGS, HeapPanes, heapLists, heapMaps } from './heap-tables.js'
+import { HEAP_BAGS, HeapPanes, heapLists, heapMaps, sweepTable } from './heap-tables.js'
 import type { KeyId } from './keys.js'
 import type { InitialState } from './restored-state.js'
 import { type KeyedTable, keyedHandle, listsHandle } from './snapshot-format.js'
@@ -28,6 +28,7 @@ export class HeapBackend implements StateBackend {
   readonly restored: boolean
   readonly restoredWatermark: number
   readonly operatorLists: Map<string, unknown[]>
+  readonly broadcastMaps: Map<string, Map<KeyId, unknown>>
   finished: boolean
   readonly #operatorName: string
   readonly #keyGroups: KeyGroupRange
@@ -38,6 +39,7 @@ export class HeapBackend implements StateBackend {
     this.restored = initial.restored
     this.restoredWatermark = initial.watermark
     this.operatorLists = initial.lists
+    this.broadcastMaps = initial.broadcast ?? new Map()
     this.finished = initial.finished
     this.#operatorName = operatorName
     this.#keyGroups = keyGroups
@@ -73,13 +75,18 @@ export class HeapBackend implements StateBackend {
     return new TimerQueue(this.values({ name: TIMER_STATES[domain], type: 'TIMERS' }))
   }
 
+  sweep(state: KeyedState, keep: (stored: unknown) => unknown): void {
+    sweepTable(this.values(state), state.type, keep)
+  }
+
   snapshot(watermark: number): LoadedHandle[] {
-    const { finished, operatorLists: lists } = this
+    const { finished, operatorLists: lists, broadcastMaps: broadcast } = this
+    const own = { finished, lists, ...(broadcast.size > 0 && { broadcast }) }
     const tables = this.#tables
     for (const panes of this.#panes) panes.store()
     return [
       ...(tables.size > 0 ? [keyedHandle({ watermark, tables }, this.#keyGroups)] : []),
-      ...(lists.size > 0 || finished ? [listsHandle({ finished, lists })] : []),
+      ...(lists.size + broadcast.size > 0 || finished ? [listsHandle(own)] : []),
     ]
   }
 }

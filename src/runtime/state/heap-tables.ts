@@ -40,6 +40,26 @@ export function heapMaps<V>(maps: Map<KeyId, Map<KeyId, V>>): MapTable<V> {
   }
 }
 
+export function sweepTable(
+  table: Map<KeyId, unknown>,
+  type: string,
+  keep: (stored: unknown) => unknown,
+): void {
+  for (const [key, stored] of table) {
+    let kept: unknown
+    if (type === 'MAP') {
+      const map = stored as Map<KeyId, unknown>
+      sweepTable(map, 'VALUE', keep)
+      if (map.size > 0) kept = map
+    } else if (type === 'LIST') {
+      const items = (stored as unknown[]).map(keep).filter((item) => item !== undefined)
+      if (items.length > 0) kept = items
+    } else kept = keep(stored)
+    if (kept === undefined) table.delete(key)
+    else if (kept !== stored) table.set(key, kept)
+  }
+}
+
 export class HeapPanes implements PaneTable {
   readonly #byKey = new Map<KeyId, Panes>()
   /** The table of the snapshot, which is filled for each one. */

@@ -60,7 +60,19 @@ export function assignState(state: LoadedOperatorState, target: Target): Initial
     watermark,
     tables: at(tables, subtask),
     ...lists,
+    broadcast: broadcastFor(previous, subtask),
   }))
+}
+
+/** As in Flink, the old subtasks' copies are dealt out in turn. One that had finished has none. */
+function broadcastFor(
+  previous: readonly ListsSnapshot[],
+  subtask: number,
+): NonNullable<ListsSnapshot['broadcast']> {
+  const maps =
+    previous[subtask % previous.length]?.broadcast ??
+    previous.find(({ broadcast }) => broadcast)?.broadcast
+  return new Map(Array.from(maps ?? [], ([name, map]) => [name, new Map(map)]))
 }
 
 function assignKeys(

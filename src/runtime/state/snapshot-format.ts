@@ -25,6 +25,7 @@ export interface ListsSnapshot {
   /** The function's `finish` has run, and no record has come since. */
   readonly finished: boolean
   readonly lists: Map<string, unknown[]>
+  readonly broadcast?: Map<string, Map<KeyId, unknown>>
 }
 
 export function keyedHandle(snapshot: KeyedSnapshot, keyGroups: KeyGroupRange): LoadedHandle {
@@ -33,8 +34,10 @@ export function keyedHandle(snapshot: KeyedSnapshot, keyGroups: KeyGroupRange): 
 }
 
 export function listsHandle(snapshot: ListsSnapshot): LoadedHandle {
-  const mode = 'SPLIT_DISTRIBUTE' as const
-  const states = Array.from(snapshot.lists.keys(), (name) => ({ name, mode }))
+  const states = [
+    ...Array.from(snapshot.lists.keys(), (name) => ({ name, mode: 'SPLIT_DISTRIBUTE' as const })),
+    ...Array.from(snapshot.broadcast ?? [], ([name]) => ({ name, mode: 'BROADCAST' as const })),
+  ]
   return { kind: 'managedOperator', states, ...payload(snapshot) }
 }
 

@@ -14,22 +14,29 @@ interface ChainOptions {
   readonly mailbox: Mailbox
 }
 
-/** Takes a task's operators through their life. Each method leaves no record inside the chain. */
+/** Takes a task's operators through their life. Only async calls hold records between two methods. */
 export class OperatorChain {
   readonly #options: ChainOptions
   readonly #timed: readonly Behaviour[]
   readonly #flushed: readonly Behaviour[]
+  readonly #calling: readonly Operator[]
   readonly #opened: Behaviour[] = []
 
   constructor(options: ChainOptions) {
     this.#options = options
     const behaviours = options.operators.map(({ behaviour }) => behaviour)
     this.#timed = behaviours.filter(({ dueAt }) => dueAt)
+    this.#calling = options.operators.filter(({ behaviour }) => behaviour.calls)
     this.#flushed = behaviours.filter(({ flush }) => flush)
   }
 
   get backPressured(): boolean {
     return this.#options.writers.some(({ full }) => full)
+  }
+
+  /** Whether it holds records whose async calls are under way. */
+  get awaitsCalls(): boolean {
+    return this.#calling.some(({ behaviour }) => !behaviour.calls?.empty)
   }
 
   /** The time of day of the next processing-time timer. */
@@ -73,14 +80,21 @@ export class OperatorChain {
     }
   }
 
-  /** Lets operators finish what `run` left over, those nearest the chain's end first. */
-  async settle(): Promise<void> {
+  /**
+   * Lets operators finish what `run` left over, those nearest the chain's end first. It waits until
+   * async calls have room for all their records, and for every call of `drained`.
+   */
+  async settle(drained?: Operator): Promise<void> {
     const { services, mailbox } = this.#options
-    while (services.unsettled.size > 0) {
+    for (let last = this.#lastBusy(drained); last; last = this.#lastBusy(drained)) {
+      const operator = last
+      const calls = waitsForCalls(operator, drained) ? operator.behaviour.calls : undefined
+      if (calls) await mailbox.external(calls.arrival())
       while (this.backPressured) await mailbox.sleep('backPressuredMs')
       await this.nextTurn()
-      const last = [...services.unsettled].reduce((a, b) => (b.position > a.position ? b : a))
-      await this.run(() => last.resume())
+      await this.run(() =>
+        calls ? operator.behaviour.onTime?.(services.clock.now()) : operator.resume(),
+      )
     }
   }
 
@@ -96,6 +110,7 @@ export class OperatorChain {
     for (const operator of this.#options.operators) {
       await this.#complete(() => operator.watermark(end))
       await this.#complete(() => operator.behaviour.finish?.())
+      await this.settle(operator)
       await this.#complete(() => operator.outputs.watermark(end))
       await this.#prepare(operator)
     }
@@ -145,7 +160,17 @@ export class OperatorChain {
     await withinGrace(Promise.allSettled(closing.map(async (behaviour) => behaviour.close?.())))
   }
 
-  async #prepare({ behaviour }: Operator): Promise<void> {
+  #lastBusy(drained: Operator | undefined): Operator | undefined {
+    let last = this.#calling.findLast((operator) => waitsForCalls(operator, drained))
+    for (const operator of this.#options.services.unsettled) {
+      if (!last || operator.position > last.position) last = operator
+    }
+    return last
+  }
+
+  async #prepare(operator: Operator): Promise<void> {
+    const { behaviour } = operator
+    if (behaviour.calls) await this.settle(operator)
     if (!behaviour.prepareCheckpoint) return
     await this.#options.mailbox.external(behaviour.prepareCheckpoint())
     await this.#complete(() => {})
@@ -155,4 +180,9 @@ export class OperatorChain {
     await this.run(action)
     await this.settle()
   }
+}
+
+function waitsForCalls(operator: Operator, drained: Operator | undefined): boolean {
+  const { calls } = operator.behaviour
+  return calls !== undefined && (operator === drained ? !calls.empty : calls.overfull)
 }

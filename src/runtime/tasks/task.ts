@@ -82,6 +82,7 @@ export class Task implements FeedHost {
       restoredFromStop: options.restored?.stopped === true,
       signal: this.mailbox.signal,
       accumulators: new Accumulators(),
+      wake: () => this.wake(),
       unsettled: new Set(),
       lateRecords: undefined,
       burst: MIN_BURST,
@@ -186,7 +187,7 @@ export class Task implements FeedHost {
 
   async #process(chain: OperatorChain): Promise<void> {
     while (!this.#mayFinish(chain)) {
-      this.settled = true
+      this.settled = !chain.awaitsCalls
       if (!this.#nextStep(chain)) await this.#sleep(chain)
       await chain.nextTurn()
       this.settled = false
@@ -249,12 +250,12 @@ export class Task implements FeedHost {
     await chain.run(() => {
       records = feed.pump(limit)
     })
-    const waitMs = mailbox.externalMs - before.waitMs
-    const computeMs = Math.max(0, performance.now() - before.time - waitMs)
+    const waitedMs = (): number => mailbox.externalMs - before.waitMs
+    const computeMs = Math.max(0, performance.now() - before.time - waitedMs())
     const writtenBytes = this.#writtenBytes - before.bytes
     const consumers = this.writers.reduce((most, writer) => Math.max(most, writer.consumers), 0)
-    this.#pace.observe({ records, computeMs, waitMs, writtenBytes, consumers })
     await chain.settle()
+    this.#pace.observe({ records, computeMs, waitMs: waitedMs(), writtenBytes, consumers })
   }
 
   async #endInput(chain: OperatorChain): Promise<void> {

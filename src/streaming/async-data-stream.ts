@@ -1,0 +1,67 @@
+import { copyable, refuse, waitingFunction, wholeNumber, withWaitingMethods } from './arguments.js'
+import { DataStream, SingleOutputStreamOperator } from './data-stream.js'
+import type { RuntimeContext, TaskInfo } from './functions.js'
+import type { AsyncDescriptor } from './program.js'
+import type { MaybePromise } from './source.js'
+import { addOperator } from './transformation.js'
+
+/** As in Flink, an asynchronous function has no state. */
+export interface AsyncContext
+  extends TaskInfo,
+    Pick<RuntimeContext, 'timestamp' | 'counter' | 'minimum' | 'maximum'> {
+  /** Aborted when the call has timed out, or its task has ended. */
+  readonly signal: AbortSignal
+}
+
+/** Resolves to the records to emit for this one: none, one or several. */
+export type AsyncInvoke<T, R> = (record: T, context: AsyncContext) => MaybePromise<readonly R[]>
+
+/** Each subtask works on its own copy of the object, so `this` may hold what `open` made. */
+export interface AsyncFunction<T, R> {
+  asyncInvoke(record: T, context: AsyncContext): MaybePromise<readonly R[]>
+  /** What to emit for a call that has timed out. Without it, the task fails. */
+  timeout?(record: T, context: AsyncContext): readonly R[]
+  open?(context: AsyncContext): unknown
+  close?(): unknown
+}
+
+/** `capacity` is how many records a subtask may have under way at once. Default: 100. */
+type Wait = <T, R>(
+  stream: DataStream<T>,
+  call: AsyncInvoke<T, R> | AsyncFunction<T, R>,
+  timeoutMs: number,
+  capacity?: number,
+) => SingleOutputStreamOperator<R>
+
+const DEFAULT_CAPACITY = 100
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1
+
+function asyncFunction(call: unknown): AsyncDescriptor['function'] {
+  const what = 'The async function'
+  return typeof call === 'function'
+    ? { asyncInvoke: waitingFunction(what, call) }
+    : copyable(withWaitingMethods(what, call, 'asyncInvoke'))
+}
+
+function waiting(ordered: boolean): Wait {
+  return (stream, call, timeoutMs, capacity = DEFAULT_CAPACITY) => {
+    if (!(stream instanceof DataStream)) refuse('The input of async I/O', 'a stream', stream)
+    const { pipeline, transformation } = DataStream.partsOf(stream)
+    const operator: AsyncDescriptor = {
+      kind: 'async',
+      function: asyncFunction(call),
+      ordered,
+      timeoutMs: wholeNumber('The timeout in milliseconds', timeoutMs, 1, LONGEST_TIMEOUT_MS),
+      capacity: wholeNumber('The capacity', capacity, 1),
+    }
+    const spec = { name: 'async wait operator', operator, inputs: [transformation] }
+    return new SingleOutputStreamOperator(pipeline, addOperator(pipeline, spec))
+  }
+}
+
+export const AsyncDataStream: {
+  /** Results leave in the order in which their records came. */
+  readonly orderedWait: Wait
+  /** Results leave as they arrive. */
+  readonly unorderedWait: Wait
+} = { orderedWait: waiting(true), unorderedWait: waiting(false) }
