@@ -9,15 +9,15 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
 import { BUNDLE, MAIN } from '../src/cli/launcher.js'
-import { APPLICATION_MAIN_ENTRY } from '../src/cli/running/application-module.js'
 import { packageFile } from '../src/core/package-file.js'
-import { JOB_PROCESS_ENTRY } from '../src/runtime/code/process-messages.js'
+import { JOB_PROCESS_ENTRY } from '../src/packaging/process-messages.js'
+import { APPLICATION_MAIN_ENTRY } from '../src/workers/application-messages.js'
 
 /** By the file that launches it. */
 const PROGRAMS = {
   [MAIN]: `(await import('./src/cli/program.js')).main()`,
   [JOB_PROCESS_ENTRY]: `import('./src/workers/job-process.js')`,
-  [APPLICATION_MAIN_ENTRY]: `import('./src/cli/running/application-main.js')`,
+  [APPLICATION_MAIN_ENTRY]: `import('./src/workers/application-main.js')`,
 }
 
 /** The packages that a start needs. The others are loaded from `node_modules`, if ever. */

@@ -1,7 +1,7 @@
 import { InvalidInputError } from '../core/errors.js'
 import { type FlinkVersion, versionOfUpload } from '../core/flink-version.js'
 import { IGNORE_UNCLAIMED_STATE } from '../graph/options.js'
-import { openJobFile } from '../loading/job-file.js'
+import { openJobFile } from '../packaging/loading/job-file.js'
 import { checkJob } from './check-job.js'
 import type { JavaSettings } from './java/settings.js'
 import { openJob } from './open-job.js'

@@ -1,6 +1,9 @@
 import type { CheckOptions } from './check-savepoint.js'
 import type { CheckReport } from './report.js'
 
+export type { Finding } from './findings.js'
+export type { CheckOptions, CheckReport }
+
 /**
  * Whether this job will run on this snapshot's state. Only the verdict `restored` means yes.
  * @throws InvalidInputError if the snapshot or the job cannot be read, or Java cannot be run.

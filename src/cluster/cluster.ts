@@ -10,6 +10,7 @@ import { ROUTE_MODULES } from '../routes/modules.js'
 import { buildServer } from '../routes/server.js'
 import type { CompiledScenario } from '../simulation/compile-scenario.js'
 import { writeToken } from '../storage/token-file.js'
+import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { type ClusterOptions, type ClusterSettings, clusterSettings } from './cluster-options.js'
 import { ControlPlane } from './control-plane.js'
 import { playScenario } from './play-scenario.js'
@@ -28,9 +29,11 @@ export interface Cluster {
   close(): Promise<void>
 }
 
-/** What sets a session and an application cluster apart. */
+/** What sets a session, an embedded and an application cluster apart. */
 interface ClusterMode {
   readonly routes: readonly RouteModule[]
+  /** The one job whose functions an embedded cluster runs in this process. */
+  readonly localJob?: LocalJob
   /** Runs before jobs are recovered. */
   prepare?(plane: ControlPlane): void
 }
@@ -132,8 +135,11 @@ async function resolve(
 }
 
 /** Starts a cluster in this process. Bad options are refused with `InvalidInputError`. */
-export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
-  return (await openCluster(options, { routes: ROUTE_MODULES })).cluster
+export async function startCluster(
+  options: ClusterOptions = {},
+  localJob?: LocalJob,
+): Promise<Cluster> {
+  return (await openCluster(options, { routes: ROUTE_MODULES, localJob })).cluster
 }
 
 export async function openCluster(
@@ -143,7 +149,8 @@ export async function openCluster(
   const { settings, scenario } = await resolve(options)
   const token = options.token || randomBytes(24).toString('base64url')
   const bindings = await loadJarBindings(options.jarBindings ?? [], settings.flinkVersion)
-  const plane = new ControlPlane(settings, new JarBindings([...scenario.jarBindings, ...bindings]))
+  const jarBindings = new JarBindings([...scenario.jarBindings, ...bindings])
+  const plane = new ControlPlane(settings, jarBindings, mode.localJob)
   let api: Api | undefined
   let dropTaskManagers: (() => void) | undefined
   let removeToken: (() => void) | undefined

@@ -15,6 +15,7 @@ import { JobHolds } from '../simulation/job-holds.js'
 import { Journal } from '../simulation/journal.js'
 import { FILES_DIR, JOURNAL_SIZE } from '../simulation/options.js'
 import { openStorage, type Storage } from '../storage/storage.js'
+import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { CLOCK_SPEED } from '../taskmanager/options.js'
 import { ResourceManager } from '../taskmanager/resource-manager.js'
 import { TaskExecutors } from '../taskmanager/task-executors.js'
@@ -44,6 +45,7 @@ export class ControlPlane {
   journal!: Journal
   /** Also replaced when the JobManager restarts. */
   dispatcher!: Dispatcher
+  readonly #localJob: LocalJob | undefined
   #holds!: JobHolds
   #dispatcherRandom!: Random
   /** Set while the JobManager is down. */
@@ -52,7 +54,8 @@ export class ControlPlane {
   #handover: (() => void)[] | undefined
   #term = 0
 
-  constructor(settings: ClusterSettings, jarBindings = new JarBindings()) {
+  constructor(settings: ClusterSettings, jarBindings = new JarBindings(), localJob?: LocalJob) {
+    this.#localJob = localJob
     this.settings = settings
     this.jarBindings = jarBindings
     this.log = new RecentLog(settings.logger, () => this.clock.now())
@@ -143,7 +146,8 @@ export class ControlPlane {
       onSilence: (taskManager) => this.taskExecutors.taskManagerDied(taskManager),
     })
     for (let n = 0; n < settings.taskManagers; n++) this.resourceManager.addTaskManager()
-    this.taskExecutors = new TaskExecutors({ ...shared, token, random: random.fork() })
+    const localJob = this.#localJob
+    this.taskExecutors = new TaskExecutors({ ...shared, token, localJob, random: random.fork() })
     this.#dispatcherRandom = random.fork()
     this.journal = new Journal(JOURNAL_SIZE.get(configuration))
     this.faults = new Faults({

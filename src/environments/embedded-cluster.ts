@@ -12,6 +12,7 @@ import type { JobGraph } from '../graph/job-graph.js'
 import { decideParallelism } from '../graph/parallelism.js'
 import { slotRequirements } from '../graph/topology.js'
 import { isGloballyTerminal } from '../scheduler/states.js'
+import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { MAX_SLOTS_PER_TASK_MANAGER } from '../taskmanager/resource-manager.js'
 
 const SLOTS_PER_TASK_MANAGER = option('taskmanager.numberOfTaskSlots', integer(1), undefined)
@@ -34,6 +35,7 @@ export function withoutClusterOptions(configuration: Configuration): Configurati
 export async function startEmbeddedCluster(
   jobGraph: JobGraph,
   options: { readonly configuration: Configuration; readonly flinkVersion?: FlinkVersion },
+  localJob?: LocalJob,
 ): Promise<EmbeddedCluster> {
   const decided = decideParallelism(jobGraph, options.configuration)
   const needed = Math.max(1, slotRequirements(jobGraph, decided).slots)
@@ -44,7 +46,7 @@ export async function startEmbeddedCluster(
   const taskManagers = Math.ceil(needed / slots)
   // Given a token, the cluster writes no token file that a killed process would leave behind.
   const token = freshId()
-  const cluster = await startCluster({ ...options, port: 0, taskManagers, slots, token })
+  const cluster = await startCluster({ ...options, port: 0, taskManagers, slots, token }, localJob)
   const settings = clientSettings({ url: cluster.url, token, maxPollIntervalMs: POLL_INTERVAL_MS })
   const rest = new EmbeddedRestClient(settings)
   const client = new ClusterClient(rest)

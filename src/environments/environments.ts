@@ -29,6 +29,10 @@ export interface ModuleContext {
   ): Promise<EnvironmentJob>
 }
 
+/**
+ * A module makes its environments itself, with `new` or a static method, so nothing can hand them
+ * this. A process runs one module, whose `process.argv` it has too.
+ */
 let context: ModuleContext | undefined
 
 export function setModuleContext(next: ModuleContext): void {
@@ -36,7 +40,7 @@ export function setModuleContext(next: ModuleContext): void {
 }
 
 const packAsSource: PackCode = async (submission) => {
-  const { packSource } = await import('../packaging/pack-source.js')
+  const { packSource } = await import('../packaging/source-text/pack-source.js')
   return packSource(submission)
 }
 
@@ -53,7 +57,7 @@ export class EnvironmentJob extends JobHandle implements JobClient {
   constructor(
     job: JobHandle,
     attached: AttachedCode,
-    accompany: () => Promise<unknown> | undefined,
+    accompany = (): Promise<unknown> | undefined => undefined,
   ) {
     super(job.client, job.jobId)
     this.#attached = attached
@@ -133,14 +137,14 @@ export class LocalStreamEnvironment extends StreamExecutionEnvironment {
     const { plan } = submission.streamGraph
     const configuration = withoutClusterOptions(plan.configuration ?? {})
     const jobGraph = new StreamGraph({ ...plan, configuration }).getJobGraph()
-    const cluster = await startEmbeddedCluster(jobGraph, { configuration: this.getConfiguration() })
     const attached = attachLocalCode(submission)
+    const options = { configuration: this.getConfiguration() }
+    const cluster = await startEmbeddedCluster(jobGraph, options, attached.localJob)
     let job: JobHandle
     try {
       const { client } = cluster
       job = client.job(await submitPlan(restClientOf(client), jobGraph, {}, attached))
     } catch (error) {
-      attached.release?.()
       await cluster.close()
       throw error
     }

@@ -1,9 +1,15 @@
 import type { JobHandle } from '../client/job-handle.js'
 import { FlinkError, InvalidInputError, throwable } from '../core/errors.js'
-import type { BundleCode, JobCode, SourceCode } from '../runtime/code/code-format.js'
+import {
+  type BundleCode,
+  CODE_VERSION,
+  type JobCode,
+  type SourceCode,
+} from '../packaging/code-format.js'
 import type { JobSubmission } from '../streaming/job-client.js'
 import type { CollectChunk } from '../streaming/program.js'
-import { offerProgram } from '../taskmanager/executed/local-host.js'
+import { JobOutput } from '../taskmanager/executed/job-outputs.js'
+import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { JOB_MODE } from '../taskmanager/options.js'
 import {
   collectedChunks,
@@ -17,14 +23,14 @@ import {
 export interface AttachedCode {
   /** Absent if only the topology is submitted. */
   readonly code?: JobCode
+  /** For the embedded cluster that is to run local code. */
+  readonly localJob?: LocalJob
   collected(job: JobHandle): AsyncIterable<CollectChunk>
   /**
    * Shows what the job prints, to its end. A local cluster stays up until this settles. It rejects
    * with `OutputLostError` if records of `print()` may not have been shown.
    */
   follow?(job: JobHandle, terminal?: Terminal, patienceMs?: number): Promise<void>
-  /** The job was not accepted. */
-  release?(): void
 }
 
 /** Told only of a job that has finished, which would otherwise pass for a success. */
@@ -55,20 +61,19 @@ function isSimulated({ streamGraph }: JobSubmission): boolean {
 /** For a cluster in this process. */
 export function attachLocalCode(submission: JobSubmission): AttachedCode {
   if (isSimulated(submission)) return TOPOLOGY_ONLY
-  const { code, output, withdraw } = offerProgram(submission.program)
+  const output = new JobOutput({ lossy: false })
   const reader = localOutput(output)
   return {
-    code,
+    code: { kind: 'local', content: { version: CODE_VERSION } },
+    localJob: { program: submission.program, output },
     collected: (job) => collectedChunks(job, reader.collected(job)),
     async follow(job, terminal = process) {
       const shown = showPrinted(reader.printed(job), terminal)
       await job.wait().catch(() => {})
-      withdraw()
       // A job that was suspended, or ended before it had tasks, leaves its output open.
       output.end()
       await shown
     },
-    release: withdraw,
   }
 }
 

@@ -5,8 +5,7 @@ import { pathToFileURL } from 'node:url'
 import type { BuildFailure, Loader, Message, Plugin, TransformFailure } from 'esbuild'
 import { InvalidInputError } from '../core/errors.js'
 import { packageFile } from '../core/package-file.js'
-import * as api from '../index.js'
-import { API_KEY } from '../runtime/code/code-format.js'
+import { API_KEY } from './code-format.js'
 
 type Esbuild = typeof import('esbuild')
 
@@ -14,7 +13,7 @@ const SHOWN_ERRORS = 5
 const OWN_LOCATION = /__dirname|__filename|import\.meta|require\.main/
 
 /** `flinklet` is whichever copy runs the bundle, so a job needs none installed beside it. */
-const hostApi: Plugin = {
+const hostApi = (names: readonly string[]): Plugin => ({
   name: 'flinklet',
   setup(build) {
     const own = { path: 'flinklet', namespace: 'host' }
@@ -24,10 +23,10 @@ const hostApi: Plugin = {
       resolve(resolveDir, path) === index ? own : undefined,
     )
     build.onLoad({ filter: /^/, namespace: own.namespace }, () => ({
-      contents: `export const { ${Object.keys(api).join(', ')} } = globalThis[Symbol.for('${API_KEY}')]`,
+      contents: `export const { ${names.join(', ')} } = globalThis[Symbol.for('${API_KEY}')]`,
     }))
   },
-}
+})
 
 /** Machine code cannot be bundled, so it is loaded from where it lies. */
 const nativeAddons: Plugin = {
@@ -76,8 +75,11 @@ function describe({ text, location }: Message): string {
   return location ? `${location.file}:${location.line}:${location.column + 1}: ${text}` : text
 }
 
-/** The module at `file`, a real path, and all that it imports, as one ES module. */
-export async function bundleModule(file: string): Promise<string> {
+/**
+ * The module at `file`, a real path, and all that it imports, as one ES module.
+ * @param apiNames What it may import from `flinklet`.
+ */
+export async function bundleModule(file: string, apiNames: readonly string[]): Promise<string> {
   // It finds its program beside its own files, so it is never part of a bundle itself.
   const esbuild = createRequire(packageFile('package.json'))('esbuild') as Esbuild
   try {
@@ -97,7 +99,7 @@ export async function bundleModule(file: string): Promise<string> {
       sourcemap: 'inline',
       sourcesContent: false,
       logLevel: 'silent',
-      plugins: [hostApi, nativeAddons, ownLocations(esbuild, file)],
+      plugins: [hostApi(apiNames), nativeAddons, ownLocations(esbuild, file)],
     })
     return outputFiles[0]?.text ?? ''
   } catch (error) {

@@ -39,6 +39,7 @@ export {
   type TimeWindow,
   type WindowContext,
 } from './functions.js'
+export type { JobExecutionResult } from './job-client.js'
 export type { CheckpointingOptions, RestartStrategy, RuntimeExecutionMode } from './job-settings.js'
 export type { DataStreamSink } from './operator-settings.js'
 export type { WatermarkStrategy, WindowAssigner } from './program.js'

@@ -8,6 +8,7 @@ import type { Random } from '../core/random.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { createExecutedTasks, runnableCode } from './executed/job-executor.js'
 import { JobOutputs } from './executed/job-outputs.js'
+import type { LocalJob } from './executed/local-host.js'
 import { CANCELLATION_TIMEOUT, SIM_OPTIONS as EXECUTED_OPTIONS } from './executed/options.js'
 import type {
   TaskExecutorContext,
@@ -32,6 +33,7 @@ export interface TaskExecutorsOptions {
   readonly flinkVersion?: FlinkVersion
   /** The server's, which no job's process may see. */
   readonly token?: string
+  readonly localJob?: LocalJob
 }
 
 const JOB_OPTIONS = [...SIM_OPTIONS, ...EXECUTED_OPTIONS].filter(({ key }) =>
@@ -134,7 +136,7 @@ export class TaskExecutors {
       )
     }
     CANCELLATION_TIMEOUT.get(configuration)
-    runnableCode(code)
+    runnableCode(code, this.#options.localJob)
   }
 
   #configurationOf(jobGraph: JobGraph): Configuration {
@@ -142,12 +144,13 @@ export class TaskExecutors {
   }
 
   #tasksFor(context: TaskExecutorContext): TaskExecutorGateway {
-    const { clock, token, flinkVersion = DEFAULT_FLINK_VERSION } = this.#options
+    const { clock, token, localJob, flinkVersion = DEFAULT_FLINK_VERSION } = this.#options
     const rateWindowMs = this.#rateWindowMs
     // A job that is recovered was checked by another process, with options of its own.
     if (context.code) this.validate(context.jobGraph, context.code)
     if (this.executes(context.jobGraph, context.code)) {
-      return createExecutedTasks(context, { clock, rateWindowMs, token, outputs: this.outputs })
+      const { outputs } = this
+      return createExecutedTasks(context, { clock, rateWindowMs, token, outputs, localJob })
     }
     const load = this.startLoad(context.jobGraph)
     return new SimulatedTasks(context, { clock, flinkVersion, load, rateWindowMs })

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto'
+import type { WaitOptions } from '../client/waiting.js'
 import { InvalidInputError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import type { EnvironmentJob, ModuleContext } from '../environments/environments.js'
-import { type BundleCode, CODE_VERSION, type JobModule } from '../runtime/code/code-format.js'
+import { EnvironmentJob, type ModuleContext } from '../environments/environments.js'
+import type { AttachedCode } from '../environments/job-code.js'
+import { type BundleCode, CODE_VERSION, type JobModule } from '../packaging/code-format.js'
 import { encodeValue } from '../streaming/data/encoder.js'
 import type { JobExecutionResult, JobSubmission } from '../streaming/job-client.js'
 import type { CollectChunk, JobProgram, NodeProgram } from '../streaming/program.js'
@@ -56,6 +58,24 @@ function connectorOptionsOf({ nodes }: JobProgram): Map<string, object> {
   return options
 }
 
+/** The module's handle on a job, which notes what the module learns from it. */
+class RecordedJob extends EnvironmentJob {
+  readonly #job: EnvironmentJob
+  readonly #record: EarlierJob
+
+  constructor(job: EnvironmentJob, record: EarlierJob, collected: AttachedCode['collected']) {
+    super(job, { collected })
+    this.#job = job
+    this.#record = record
+  }
+
+  override async result(options?: WaitOptions): Promise<JobExecutionResult> {
+    const record = this.#record
+    record.result = await this.#job.result(options).catch((error) => rethrow(record, error))
+    return record.result
+  }
+}
+
 /** Watches a module's first run, so that a server's process can run it to the same point. */
 export class FirstRunRecorder {
   readonly #module: JobModule
@@ -80,18 +100,7 @@ export class FirstRunRecorder {
       (error: unknown) => rethrow(record, error),
     )
     record.jobId = job.jobId
-    this.#watch(job, record)
-    return job
-  }
-
-  #watch(job: EnvironmentJob, record: EarlierJob): void {
-    const result = job.result.bind(job)
-    const collected = job.collected.bind(job)
-    job.result = async (options) => {
-      record.result = await result(options).catch((error: unknown) => rethrow(record, error))
-      return record.result
-    }
-    job.collected = () => this.#keep(collected(), record)
+    return new RecordedJob(job, record, () => this.#keep(job.collected(), record))
   }
 
   async *#keep(

@@ -1,24 +1,24 @@
-// The entry of a job's own process. It is here, and not in `runtime`, because a job's module imports
-// the whole package.
-import { Worker } from 'node:worker_threads'
+// The entry of a job's own process.
+
 import { InvalidInputError, invariant, toThrowable } from '../core/errors.js'
-import { packageFile } from '../core/package-file.js'
-import type {
-  FromJobProcess,
-  PlanMessage,
-  RehearseMessage,
-  StartMessage,
-  ToJobProcess,
-} from '../runtime/code/process-messages.js'
+import {
+  type FromJobProcess,
+  OVER_MEMORY_LIMIT,
+  type PlanMessage,
+  type RehearseMessage,
+  type StartMessage,
+  type ToJobProcess,
+} from '../packaging/process-messages.js'
 import type { OutputStream, Runtime, RuntimeEvent } from '../runtime/protocol.js'
 import type { JobProgram } from '../streaming/program.js'
 import { OutputValve } from './output-valve.js'
+import { startWatchdog } from './watchdog.js'
 
 const FLUSH_TIMEOUT_MS = 500
 
 const [parentPid, memoryLimit = Number.POSITIVE_INFINITY] = process.argv.splice(2).map(Number)
-const watchdog = packageFile('build/src/workers/watchdog.js')
-new Worker(watchdog, { workerData: { parentPid, memoryLimit }, execArgv: [] }).unref()
+const limit = Float64Array.of(memoryLimit)
+startWatchdog({ parentPid, memoryLimit: limit, lastWords: OVER_MEMORY_LIMIT })
 
 // Libraries that find `process.send` take it for their own.
 const sendToParent = process.send?.bind(process)
@@ -94,7 +94,7 @@ async function muted<T>(action: () => Promise<T>): Promise<T> {
 async function loadProgram({ code }: StartMessage): Promise<JobProgram> {
   enter(code.content.cwd)
   if (code.kind === 'source')
-    return (await import('../packaging/unpack-source.js')).unpackSource(code)
+    return (await import('../packaging/source-text/unpack-source.js')).unpackSource(code)
   const { programOfBundle } = await import('./second-run.js')
   return muted(() => awaitingJob(code.content.file, programOfBundle(code)))
 }
@@ -108,7 +108,8 @@ async function start(message: StartMessage): Promise<void> {
   await send({ type: 'ready' })
 }
 
-async function plan({ module }: PlanMessage): Promise<void> {
+async function plan({ path, options }: PlanMessage): Promise<void> {
+  const module = await (await import('./load-module.js')).prepareModule(path, options)
   const { runUntilJob } = await import('./second-run.js')
   const { submission } = await awaitingJob('The module', runUntilJob(module))
   planned = submission.program

@@ -1,6 +1,7 @@
+import { realpathSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
-import type { ConfigurationValues } from '../client/submission.js'
-import type { Configuration } from '../core/configuration.js'
+import * as check from '../check/index.js'
+import * as client from '../client/index.js'
 import { importModule } from '../core/module-scope.js'
 import {
   type EnvironmentJob,
@@ -8,39 +9,55 @@ import {
   StreamExecutionEnvironment,
   setModuleContext,
 } from '../environments/environments.js'
+import * as environments from '../environments/index.js'
 import type { PackCode } from '../environments/job-code.js'
-import * as api from '../index.js'
+import { DEFAULT_PARALLELISM } from '../graph/options.js'
+import { bundleModule } from '../packaging/bundler.js'
+import { API_KEY, type JobModule, type ModuleOptions } from '../packaging/code-format.js'
 import { mapStackTraces } from '../packaging/stack-maps.js'
-import { API_KEY, type JobModule } from '../runtime/code/code-format.js'
+import * as streaming from '../streaming/index.js'
 import type { JobSubmission } from '../streaming/job-client.js'
+
+/** What a job's module imports as `flinklet`. */
+export const MODULE_API: object = { ...check, ...client, ...environments, ...streaming }
 
 export interface ModuleHost extends Pick<ModuleContext, 'submit'> {
   /** Runs a job of `getExecutionEnvironment()`. */
   deploy(submission: JobSubmission, pack: PackCode): Promise<EnvironmentJob>
 }
 
-/** As in Flink, the command line gives defaults, and what the job sets itself wins. */
-function createEnvironment(
-  given: Configuration,
-  own: ConfigurationValues,
-  host: ModuleHost,
-): StreamExecutionEnvironment {
-  class ContextEnvironment extends StreamExecutionEnvironment {
-    protected override deploy(submission: JobSubmission, pack: PackCode): Promise<EnvironmentJob> {
-      return host.deploy(submission, pack)
-    }
+/** Bundles the module at `path`, for a run with these arguments and options. */
+export async function prepareModule(
+  path: string,
+  { args = [], parallelism, configuration }: ModuleOptions,
+): Promise<JobModule> {
+  const file = realpathSync(path)
+  return {
+    file,
+    bundle: await bundleModule(file, Object.keys(MODULE_API)),
+    args,
+    cwd: process.cwd(),
+    configuration: {
+      ...configuration,
+      ...(parallelism !== undefined && { [DEFAULT_PARALLELISM.key]: String(parallelism) }),
+    },
   }
-  return new ContextEnvironment({ ...given, ...own })
 }
 
 /** Runs the module as this process's main one. It settles as the module's top level does. */
 export async function loadModule(module: JobModule, host: ModuleHost): Promise<void> {
   const { file, bundle, args, configuration } = module
+  class ContextEnvironment extends StreamExecutionEnvironment {
+    protected override deploy(submission: JobSubmission, pack: PackCode): Promise<EnvironmentJob> {
+      return host.deploy(submission, pack)
+    }
+  }
   setModuleContext({
-    createEnvironment: (own) => createEnvironment(configuration, own, host),
+    // As in Flink, the command line gives defaults, and what the job sets itself wins.
+    createEnvironment: (own) => new ContextEnvironment({ ...configuration, ...own }),
     submit: host.submit,
   })
-  Reflect.set(globalThis, Symbol.for(API_KEY), api)
+  Reflect.set(globalThis, Symbol.for(API_KEY), MODULE_API)
   process.argv = [process.execPath, file, ...args]
   const url = pathToFileURL(`${file}.bundle`).href
   mapStackTraces(url, () => {

@@ -1,7 +1,7 @@
 import { JobHandle } from '../client/job-handle.js'
 import { InvalidInputError } from '../core/errors.js'
 import type { EnvironmentJob } from '../environments/environments.js'
-import type { BundleCode, JobModule } from '../runtime/code/code-format.js'
+import type { BundleCode, JobModule } from '../packaging/code-format.js'
 import { decodeValue } from '../streaming/data/decoder.js'
 import type { JobClient, JobSubmission } from '../streaming/job-client.js'
 import type { JobProgram, NodeProgram } from '../streaming/program.js'

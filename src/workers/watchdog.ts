@@ -1,37 +1,37 @@
-// A thread of the job's process, which still runs when a function holds the main one.
-import { writeSync } from 'node:fs'
-import { workerData } from 'node:worker_threads'
-import { OVER_MEMORY_LIMIT } from '../runtime/code/process-messages.js'
+import { Worker } from 'node:worker_threads'
+import { packageFile } from '../core/package-file.js'
 
-const INTERVAL_MS = 100
+const BEAT_MS = 100
+const HOOKS = 'flinklet.watchdog'
 
-const { parentPid, memoryLimit } = workerData as { parentPid: number; memoryLimit: number }
-
-function isOrphan(): boolean {
-  if (process.platform !== 'win32') return process.ppid !== parentPid
-  try {
-    return !process.kill(parentPid, 0)
-  } catch {
-    return true
-  }
+export interface Watch {
+  /** This process ends when that one has. */
+  readonly parentPid: number | undefined
+  /** Of the whole process, in bytes. It may be changed later if its buffer is shared. */
+  readonly memoryLimit: Float64Array
+  /** Written to stderr before a process without `hooks` is ended for its size. */
+  readonly lastWords?: string
 }
 
-/** With the processes that the job has started, if this one leads a group. */
-function die(): void {
-  try {
-    process.kill(-process.pid, 'SIGKILL')
-  } catch {
-    process.kill(process.pid, 'SIGKILL')
-  }
+/** They run on the main thread, in the middle of the function that holds it. */
+interface Hooks {
+  stalled(): void
+  /** The thread is free, whether or not it had stalled. */
+  beat(): void
+  large(): void
 }
 
-setInterval(() => {
-  if (isOrphan()) die()
-  // Node's own limit covers the heap, but not buffers.
-  if (process.memoryUsage.rss() <= memoryLimit) return
-  try {
-    writeSync(2, `${OVER_MEMORY_LIMIT}\n`)
-  } finally {
-    die()
+/** A job's function may never give the main thread back, so another thread watches the process. */
+export function startWatchdog(watch: Watch, hooks?: Hooks): void {
+  const beats = new Int32Array(new SharedArrayBuffer(4))
+  if (hooks) {
+    Reflect.set(globalThis, Symbol.for(HOOKS), hooks)
+    setInterval(() => {
+      Atomics.add(beats, 0, 1)
+      hooks.beat()
+    }, BEAT_MS).unref()
   }
-}, INTERVAL_MS)
+  const workerData = { ...watch, beats, hooks: hooks && `globalThis[Symbol.for('${HOOKS}')]` }
+  const thread = packageFile('build/src/workers/watchdog-thread.cjs')
+  new Worker(thread, { workerData, execArgv: [] }).unref()
+}

@@ -5,7 +5,7 @@ import { checkRestore } from '../../src/checkpoint/restore.js'
 import { headline } from '../../src/core/errors.js'
 import { decideParallelism } from '../../src/graph/parallelism.js'
 import { readFlinkMetadata } from '../../src/java/read-metadata.js'
-import { loadJobGraph } from '../../src/loading/load-job-graph.js'
+import { loadJobGraph } from '../../src/packaging/loading/load-job-graph.js'
 import { NAMED_CASES, type RestoreCase, randomCases } from '../support/restore-cases.js'
 
 async function agreesWithFlink(t: Test, recorded: RestoreCase) {

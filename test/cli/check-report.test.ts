@@ -7,7 +7,7 @@ import { handlesOf } from '../../src/check/snapshot/describe.js'
 import { openSnapshot } from '../../src/check/snapshot/open-snapshot.js'
 import type { JobGraph } from '../../src/graph/job-graph.js'
 import { withOverrides } from '../../src/graph/overrides.js'
-import { loadJobGraph } from '../../src/loading/load-job-graph.js'
+import { loadJobGraph } from '../../src/packaging/loading/load-job-graph.js'
 import { NAMED_CASES, namedCase, type RestoreCase, randomCases } from '../support/restore-cases.js'
 
 async function reportOn(recorded: RestoreCase, edit = (graph: JobGraph) => graph) {

@@ -1,7 +1,7 @@
 import { InvalidInputError } from '../../core/errors.js'
 import { readUpload } from '../../java/read-upload.js'
 import { flinkForJar, jarProgram } from '../../jvm/jar-program.js'
-import type { JobFile } from '../../loading/job-file.js'
+import type { JobFile } from '../../packaging/loading/job-file.js'
 import type { CheckOptions } from '../check-savepoint.js'
 import type { Finding } from '../findings.js'
 import { type Denial, Rehearsal } from '../java/rehearsal.js'

@@ -1,11 +1,10 @@
 import { isStop } from '../../checkpoint/snapshot.js'
 import { InvalidInputError } from '../../core/errors.js'
 import { StreamGraph } from '../../graph/stream-graph.js'
-import type { JobFile } from '../../loading/job-file.js'
-import { prepareModule } from '../../loading/job-module.js'
+import type { JobFile } from '../../packaging/loading/job-file.js'
+import { PlannedModule } from '../../packaging/loading/plan-module.js'
 import { loadOperator } from '../../taskmanager/executed/state-transfer.js'
 import { JOB_MODE } from '../../taskmanager/options.js'
-import { PlannedModule } from '../../workers/plan-module.js'
 import type { CheckOptions } from '../check-savepoint.js'
 import type { OpenedJob } from '../open-job.js'
 import { type Prover, trialOf } from '../prove.js'
@@ -29,7 +28,7 @@ export async function openModule(file: JobFile, options: CheckOptions): Promise<
     return trialOf(operator, facts, pairing)
   }
   try {
-    const plan = await planned.plan(await prepareModule(file.path, options))
+    const plan = await planned.plan(file.path, options)
     const jobGraph = new StreamGraph(plan, options.flinkVersion).getJobGraph()
     const executed = JOB_MODE.get(jobGraph.configuration) === 'executed'
     return { jobGraph, executed, ...(executed && { module }), end: () => planned.end() }

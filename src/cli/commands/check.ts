@@ -14,7 +14,7 @@ import {
 } from '../flags/common.js'
 import { printReport } from '../print/check-text.js'
 import { printJson } from '../print/terminal.js'
-import { attended, dataDirOption, timeoutOption } from '../running/reading.js'
+import { attended, dataDirOption, timeoutOption } from './reading.js'
 
 interface CheckFlags {
   readonly savepoint: string

@@ -11,7 +11,7 @@ import { count, formatSize } from '../../core/words.js'
 import { configurationOption, jsonOption, repeated } from '../flags/common.js'
 import { formatTable } from '../print/table.js'
 import { oneLine, print, printJson } from '../print/terminal.js'
-import { attended, dataDirOption, timeoutOption } from '../running/reading.js'
+import { attended, dataDirOption, timeoutOption } from './reading.js'
 
 interface InspectFlags {
   readonly dataDir?: string

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { type Configuration, oneOf } from '../../core/configuration.js'
-import { loadJobGraph } from '../../loading/load-job-graph.js'
+import { loadJobGraph } from '../../packaging/loading/load-job-graph.js'
 import { configurationOption, jsonOption, parallelismOption, parsedAs } from '../flags/common.js'
 import { planDot, planMermaid } from '../print/plan-diagrams.js'
 import { planJson, planReport } from '../print/plan-report.js'

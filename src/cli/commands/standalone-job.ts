@@ -17,8 +17,8 @@ import { UnloadableError } from '../../jars/main-jvm.js'
 import { flinkForJars } from '../../jars/options.js'
 import { flinkHomeFolder } from '../../jvm/flink-home.js'
 import { JvmSilentError } from '../../jvm/jvm.js'
-import { openJobFile } from '../../loading/job-file.js'
-import { loadJobGraph } from '../../loading/load-job-graph.js'
+import { openJobFile } from '../../packaging/loading/job-file.js'
+import { loadJobGraph } from '../../packaging/loading/load-job-graph.js'
 import { reportError } from '../errors.js'
 import {
   addServerOptions,

@@ -6,33 +6,15 @@ import type { JobId } from '../../core/ids.js'
 import { packageFile } from '../../core/package-file.js'
 import { type JobLauncher, mainFailed } from '../../dispatcher/job-launcher.js'
 import { FIXED_JOB_ID } from '../../graph/options.js'
-import type { Plan } from '../../graph/plan.js'
 import { StreamGraph } from '../../graph/stream-graph.js'
 import { builtInOptions } from '../../jars/application-programs.js'
-import { prepareModule } from '../../loading/job-module.js'
-import type { JobCode, JobModule } from '../../runtime/code/code-format.js'
-
-export const APPLICATION_MAIN_ENTRY = 'build/src/cli/running/application-main.js'
-
-export interface MainStart {
-  readonly module: JobModule
-  readonly url: string
-  readonly token: string
-}
-
-export type FromMain =
-  | {
-      readonly type: 'submit'
-      readonly id: number
-      readonly plan: Plan
-      readonly code: JobCode | undefined
-    }
-  | { readonly type: 'failed'; readonly failure: SerializedThrowable }
-
-export type Submitted = { readonly id: number } & (
-  | { readonly jobId: JobId }
-  | { readonly failure: SerializedThrowable }
-)
+import {
+  APPLICATION_MAIN_ENTRY,
+  type FromMain,
+  type MainStart,
+  type Submitted,
+} from '../../workers/application-messages.js'
+import { prepareModule } from '../../workers/load-module.js'
 
 const ONE_JOB = throwable(
   'org.apache.flink.util.FlinkRuntimeException',

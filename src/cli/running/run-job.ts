@@ -9,6 +9,7 @@ import type { FlinkVersion } from '../../core/flink-version.js'
 import { startEmbeddedCluster, withoutClusterOptions } from '../../environments/embedded-cluster.js'
 import type { JobGraph, SavepointRestoreSettings } from '../../graph/job-graph.js'
 import type { JobExecutionResult } from '../../streaming/job-client.js'
+import type { LocalJob } from '../../taskmanager/executed/local-host.js'
 import { CommandError } from '../errors.js'
 import {
   type ClusterFlags,
@@ -42,6 +43,7 @@ export interface RunnableJob {
   readonly configuration?: Configuration
   /** What an embedded cluster answers as. */
   readonly flinkVersion?: FlinkVersion
+  readonly localJob?: LocalJob
   submit(client: ClusterClient): Promise<JobHandle>
 }
 
@@ -56,12 +58,12 @@ export function submitOptions(flags: RunFlags): SubmitOptions {
 
 /** Runs the job on the cluster that the flags name, or else on an embedded one. */
 export async function runJob(
-  { jobGraph, configuration: own, flinkVersion, submit }: RunnableJob,
+  { jobGraph, configuration: own, flinkVersion, localJob, submit }: RunnableJob,
   flags: RunFlags,
 ): Promise<JobExecutionResult | undefined> {
   if (namesCluster(flags)) return attend(() => submit(clientFor(flags)), flags)
   const configuration = { ...own, ...withoutClientOptions(flags.D) }
-  const cluster = await startEmbeddedCluster(jobGraph, { configuration, flinkVersion })
+  const cluster = await startEmbeddedCluster(jobGraph, { configuration, flinkVersion }, localJob)
   let job: JobHandle | undefined
   try {
     printError(`Started an embedded cluster at ${cluster.client.url}. Ctrl-C cancels the job.`)

@@ -17,15 +17,15 @@ import {
 import type { JobGraph } from '../../graph/job-graph.js'
 import { withOverrides } from '../../graph/overrides.js'
 import { StreamGraph } from '../../graph/stream-graph.js'
-import { prepareModule } from '../../loading/job-module.js'
 import type { JobExecutionResult, JobSubmission } from '../../streaming/job-client.js'
 import { FirstRunRecorder } from '../../workers/first-run.js'
-import { loadModule } from '../../workers/load-module.js'
+import { loadModule, prepareModule } from '../../workers/load-module.js'
+import { startWatchdog } from '../../workers/watchdog.js'
 import { CommandError, reportError } from '../errors.js'
 import { namesCluster, waitOptions, withoutClientOptions } from '../flags/cluster-flags.js'
-import { MemoryLimit, relaunchForMemory } from './memory-limit.js'
+import { listenForInterrupts } from '../signals.js'
+import { launcherPid, MemoryLimit, relaunchForMemory } from './memory-limit.js'
 import { OUTAGE_PATIENCE_MS, type RunFlags, runJob, submitOptions } from './run-job.js'
-import { startWatchdog } from './watchdog.js'
 
 type Outcome = Promise<JobExecutionResult | undefined>
 
@@ -48,7 +48,7 @@ class AttendedJob extends EnvironmentJob {
   awaited = false
 
   constructor(job: JobHandle, attached: AttachedCode, outcome: Outcome) {
-    super(job, attached, () => undefined)
+    super(job, attached)
     this.outcome = outcome
   }
 
@@ -95,6 +95,7 @@ async function deploy(
     const outcome: Outcome = runJob(
       {
         jobGraph,
+        localJob: attached.localJob,
         configuration: submission.streamGraph.plan.configuration,
         async submit(client) {
           const rest = restClientOf(client)
@@ -146,13 +147,25 @@ async function reportAndExit(error: unknown): Promise<never> {
   process.exit(code)
 }
 
+/** A listener for Ctrl-C needs the main thread. Without one, the signal ends a stuck process too. */
+function watchEmbeddedJob(memory: MemoryLimit): void {
+  startWatchdog(
+    { parentPid: launcherPid, memoryLimit: memory.shared },
+    {
+      stalled: () => listenForInterrupts(false),
+      beat: () => listenForInterrupts(true),
+      large: () => memory.check(),
+    },
+  )
+}
+
 export async function runModule(path: string, args: string[], flags: RunFlags): Promise<void> {
   const { parallelism } = flags
   const configuration = withoutClientOptions(flags.D)
   const memory = new MemoryLimit()
   if (!namesCluster(flags)) {
     await relaunchForMemory(configuration)
-    startWatchdog(memory)
+    watchEmbeddedJob(memory)
   }
   // esbuild works in a process of its own, so meanwhile this one loads what will run the job.
   const [module] = await Promise.all([

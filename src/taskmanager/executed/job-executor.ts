@@ -1,10 +1,10 @@
 import type { Clock } from '../../core/clock.js'
 import { InvalidInputError } from '../../core/errors.js'
-import { type JobCode, type LocalCode, parseCode } from '../../runtime/code/code-format.js'
+import { type BundleCode, parseCode, type SourceCode } from '../../packaging/code-format.js'
 import type { TaskExecutorContext, UserCode } from '../gateway.js'
 import { ExecutedTasks, type ExecutedTasksOptions } from './executed-tasks.js'
 import { JobOutput, type JobOutputs } from './job-outputs.js'
-import { findLocalJob, type LocalJob, startLocalHost } from './local-host.js'
+import { type LocalJob, startLocalHost } from './local-host.js'
 import { ProcessHost } from './process-host.js'
 
 export interface ExecutionServices {
@@ -13,18 +13,17 @@ export interface ExecutionServices {
   readonly outputs: JobOutputs
   /** The server's, to keep it from the job's process. */
   readonly token: string | undefined
+  readonly localJob: LocalJob | undefined
 }
 
 /** Throws `InvalidInputError` unless this process can run the code. */
-export function runnableCode(code: UserCode | undefined): JobCode {
+export function runnableCode(
+  code: UserCode | undefined,
+  localJob: LocalJob | undefined,
+): SourceCode | BundleCode | LocalJob {
   const parsed = parseCode(code)
-  if (parsed.kind === 'local') localJob(parsed)
-  return parsed
-}
-
-function localJob(code: LocalCode): LocalJob {
-  const job = findLocalJob(code)
-  if (job) return job
+  if (parsed.kind !== 'local') return parsed
+  if (localJob) return localJob
   throw new InvalidInputError(
     "The job's functions are those of a local environment in another process.",
   )
@@ -32,21 +31,16 @@ function localJob(code: LocalCode): LocalJob {
 
 export function createExecutedTasks(
   context: TaskExecutorContext,
-  { clock, rateWindowMs, outputs, token }: ExecutionServices,
+  { clock, rateWindowMs, outputs, token, localJob }: ExecutionServices,
 ): ExecutedTasks {
   const { jobGraph, configuration, checkpointing } = context
   const job = { jobGraph, configuration, checkpointing }
-  const code = runnableCode(context.code)
-  let output: JobOutput
-  let startHost: ExecutedTasksOptions['startHost']
-  if (code.kind === 'local') {
-    const { program, output: own } = localJob(code)
-    output = own
-    startHost = (listener) => startLocalHost({ ...job, program }, listener)
-  } else {
-    output = new JobOutput({ lossy: true })
-    startHost = (listener) => new ProcessHost({ type: 'start', ...job, code }, token, listener)
-  }
+  const code = runnableCode(context.code, localJob)
+  const output = 'program' in code ? code.output : new JobOutput({ lossy: true })
+  const startHost: ExecutedTasksOptions['startHost'] = (listener) =>
+    'program' in code
+      ? startLocalHost({ ...job, program: code.program }, listener)
+      : new ProcessHost({ type: 'start', ...job, code }, token, listener)
   outputs.open(jobGraph.jobId, output)
   return new ExecutedTasks(context, {
     clock,

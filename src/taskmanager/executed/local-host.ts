@@ -1,34 +1,13 @@
-import { randomUUID } from 'node:crypto'
 import { toThrowable } from '../../core/errors.js'
-import { CODE_VERSION, type LocalCode } from '../../runtime/code/code-format.js'
 import type { JobRuntimeOptions, Runtime, RuntimeCommand } from '../../runtime/protocol.js'
 import type { JobProgram } from '../../streaming/program.js'
-import { JobOutput } from './job-outputs.js'
+import type { JobOutput } from './job-outputs.js'
 import type { HostListener, RuntimeHost } from './runtime-host.js'
 
 /** A program of this process, and the output that its owner reads without asking the cluster. */
 export interface LocalJob {
   readonly program: JobProgram
   readonly output: JobOutput
-}
-
-const offered = new Map<string, LocalJob>()
-
-/** Lets a cluster in this process run the program, until `withdraw` is called. */
-export function offerProgram(program: JobProgram): {
-  readonly code: LocalCode
-  readonly output: JobOutput
-  withdraw(): void
-} {
-  const id = randomUUID()
-  const output = new JobOutput({ lossy: false })
-  offered.set(id, { program, output })
-  const code: LocalCode = { kind: 'local', content: { version: CODE_VERSION, id } }
-  return { code, output, withdraw: () => void offered.delete(id) }
-}
-
-export function findLocalJob({ content }: LocalCode): LocalJob | undefined {
-  return offered.get(content.id)
 }
 
 /** Runs the functions on this thread, where closures and debuggers work. */

@@ -7,7 +7,7 @@ import {
   OVER_MEMORY_LIMIT,
   type StartMessage,
   type ToJobProcess,
-} from '../../runtime/code/process-messages.js'
+} from '../../packaging/process-messages.js'
 import { HEAP_SHARE, JOB_MEMORY } from '../../runtime/options.js'
 import type { OutputStream, RuntimeCommand } from '../../runtime/protocol.js'
 import type { HostListener, RuntimeHost } from './runtime-host.js'

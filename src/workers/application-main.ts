@@ -1,13 +1,13 @@
 // The process in which `flinklet standalone-job` runs a job module.
-import { ClusterClient } from '../../client/cluster-client.js'
-import { JobFailedError } from '../../client/errors.js'
-import { FlinkError, toThrowable } from '../../core/errors.js'
-import { unsuccessful } from '../../dispatcher/application.js'
-import { EnvironmentJob } from '../../environments/environments.js'
-import { attachShippedCode } from '../../environments/job-code.js'
-import { FirstRunRecorder } from '../../workers/first-run.js'
-import { loadModule } from '../../workers/load-module.js'
-import type { FromMain, MainStart, Submitted } from './application-module.js'
+import { ClusterClient } from '../client/cluster-client.js'
+import { JobFailedError } from '../client/errors.js'
+import { FlinkError, toThrowable } from '../core/errors.js'
+import { unsuccessful } from '../dispatcher/application.js'
+import { EnvironmentJob } from '../environments/environments.js'
+import { attachShippedCode } from '../environments/job-code.js'
+import type { FromMain, MainStart, Submitted } from './application-messages.js'
+import { FirstRunRecorder } from './first-run.js'
+import { loadModule } from './load-module.js'
 
 const waiting = new Map<number, (answer: Submitted) => void>()
 let submissions = 0

@@ -1,5 +1,6 @@
-import type { Configuration } from '../../core/configuration.js'
-import { InvalidInputError } from '../../core/errors.js'
+import type { Configuration } from '../core/configuration.js'
+import { InvalidInputError } from '../core/errors.js'
+import type { JobOverrides } from '../graph/overrides.js'
 
 /** Of `content`, which is stored with the job. */
 export const CODE_VERSION = 1
@@ -7,7 +8,7 @@ export const CODE_VERSION = 1
 /** Functions that stay in the caller's process, which also runs the cluster. */
 export interface LocalCode {
   readonly kind: 'local'
-  readonly content: { readonly version: number; readonly id: string }
+  readonly content: { readonly version: number }
 }
 
 /** Functions as source text. */
@@ -20,6 +21,11 @@ export interface SourceCode {
     /** A `PackedProgram`, encoded, in base64. */
     readonly program: string
   }
+}
+
+/** What the command line gives a job's module. */
+export interface ModuleOptions extends Pick<JobOverrides, 'parallelism' | 'configuration'> {
+  readonly args?: readonly string[] | undefined
 }
 
 /** A job's module and all that it was started with. */
@@ -47,7 +53,7 @@ export interface BundleCode {
 export type JobCode = LocalCode | SourceCode | BundleCode
 
 const TEXT_FIELDS: Readonly<Record<JobCode['kind'], readonly string[]>> = {
-  local: ['id'],
+  local: [],
   source: ['cwd', 'program'],
   bundle: ['cwd', 'firstRun', 'file', 'bundle'],
 }

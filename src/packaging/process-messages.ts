@@ -1,9 +1,9 @@
-import type { OperatorFacts } from '../../checkpoint/rehearsal-facts.js'
-import type { SerializedThrowable } from '../../core/errors.js'
-import type { Plan } from '../../graph/plan.js'
-import type { JobRuntimeOptions, RuntimeCommand, RuntimeEvent } from '../protocol.js'
-import type { RehearsalRequest } from '../rehearse.js'
-import type { BundleCode, JobModule, SourceCode } from './code-format.js'
+import type { OperatorFacts } from '../checkpoint/rehearsal-facts.js'
+import type { SerializedThrowable } from '../core/errors.js'
+import type { Plan } from '../graph/plan.js'
+import type { JobRuntimeOptions, RuntimeCommand, RuntimeEvent } from '../runtime/protocol.js'
+import type { RehearsalRequest } from '../runtime/rehearse.js'
+import type { BundleCode, ModuleOptions, SourceCode } from './code-format.js'
 
 /** Below the package's root. Its argument is the parent's process id, then a memory limit. */
 export const JOB_PROCESS_ENTRY = 'build/src/workers/job-process.js'
@@ -16,10 +16,11 @@ export interface StartMessage extends Omit<JobRuntimeOptions, 'program' | 'emit'
   readonly code: SourceCode | BundleCode
 }
 
-/** Runs a module up to its first job, and answers with that job's plan. */
+/** Bundles a module, runs it up to its first job, and answers with that job's plan. */
 export interface PlanMessage {
   readonly type: 'plan'
-  readonly module: JobModule
+  readonly path: string
+  readonly options: ModuleOptions
 }
 
 /** After `plan`: reads one operator's state, and answers with `rehearsed`. */

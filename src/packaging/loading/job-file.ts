@@ -1,7 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { extname, resolve } from 'node:path'
 import { gunzipSync } from 'node:zlib'
-import { InvalidInputError } from '../core/errors.js'
+import { InvalidInputError } from '../../core/errors.js'
 
 /** The most that a gzipped file may unpack to, and so the memory that a small file can claim. */
 const MAX_UNPACKED_BYTES = 512 * 2 ** 20

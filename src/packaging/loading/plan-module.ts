@@ -1,16 +1,17 @@
 import { type ChildProcess, fork } from 'node:child_process'
-import type { OperatorFacts } from '../checkpoint/rehearsal-facts.js'
-import { headline, InvalidInputError, invariant, type SerializedThrowable } from '../core/errors.js'
-import { packageFile } from '../core/package-file.js'
-import { userFrames } from '../core/user-frames.js'
-import type { Plan } from '../graph/plan.js'
-import type { JobModule } from '../runtime/code/code-format.js'
+import type { OperatorFacts } from '../../checkpoint/rehearsal-facts.js'
 import {
-  type FromJobProcess,
-  JOB_PROCESS_ENTRY,
-  type ToJobProcess,
-} from '../runtime/code/process-messages.js'
-import type { RehearsalRequest } from '../runtime/rehearse.js'
+  headline,
+  InvalidInputError,
+  invariant,
+  type SerializedThrowable,
+} from '../../core/errors.js'
+import { packageFile } from '../../core/package-file.js'
+import { userFrames } from '../../core/user-frames.js'
+import type { Plan } from '../../graph/plan.js'
+import type { RehearsalRequest } from '../../runtime/rehearse.js'
+import type { ModuleOptions } from '../code-format.js'
+import { type FromJobProcess, JOB_PROCESS_ENTRY, type ToJobProcess } from '../process-messages.js'
 
 function explain(failure: SerializedThrowable): string {
   return failure.frames ? headline(failure) + userFrames(failure) : failure.message
@@ -38,8 +39,10 @@ export class PlannedModule {
     this.#closed = new Promise((resolve) => this.#child.once('close', (...how) => resolve(how)))
   }
 
-  async plan(module: JobModule): Promise<Plan> {
-    return (await this.#ask({ type: 'plan', module }, 'planned', 'before calling execute()')).plan
+  async plan(path: string, { args, parallelism, configuration }: ModuleOptions): Promise<Plan> {
+    const options = { args, parallelism, configuration }
+    return (await this.#ask({ type: 'plan', path, options }, 'planned', 'before calling execute()'))
+      .plan
   }
 
   async rehearse(request: RehearsalRequest): Promise<OperatorFacts> {
@@ -70,7 +73,7 @@ export class PlannedModule {
 }
 
 /** The plan of a module's first job. */
-export async function planModule(module: JobModule): Promise<Plan> {
+export async function planModule(path: string, options: ModuleOptions): Promise<Plan> {
   const planned = new PlannedModule()
-  return planned.plan(module).finally(() => planned.end())
+  return planned.plan(path, options).finally(() => planned.end())
 }

@@ -1,7 +1,8 @@
-import { evaluate } from '../core/module-scope.js'
-import type { SourceCode } from '../runtime/code/code-format.js'
-import { decodeValue } from '../streaming/data/decoder.js'
-import type { JobProgram } from '../streaming/program.js'
+import { evaluate } from '../../core/module-scope.js'
+import { decodeValue } from '../../streaming/data/decoder.js'
+import type { JobProgram } from '../../streaming/program.js'
+import type { SourceCode } from '../code-format.js'
+import { mapStackTraces } from '../stack-maps.js'
 import {
   asExpression,
   type Packed,
@@ -9,7 +10,6 @@ import {
   type PackedProgram,
   type PackedProperty,
 } from './packed-program.js'
-import { mapStackTraces } from './stack-maps.js'
 
 /** tsx and esbuild wrap inner functions in this helper, to keep their names. */
 function __name<F extends object>(target: F, value: string): F {

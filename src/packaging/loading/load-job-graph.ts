@@ -1,14 +1,15 @@
-import { InvalidInputError } from '../core/errors.js'
-import type { FlinkVersion } from '../core/flink-version.js'
-import type { JobGraph } from '../graph/job-graph.js'
-import { type JobOverrides, withOverrides } from '../graph/overrides.js'
-import { decodePlan } from '../graph/parse-plan.js'
-import { StreamGraph } from '../graph/stream-graph.js'
+import { InvalidInputError } from '../../core/errors.js'
+import type { FlinkVersion } from '../../core/flink-version.js'
+import type { JobGraph } from '../../graph/job-graph.js'
+import { withOverrides } from '../../graph/overrides.js'
+import { decodePlan } from '../../graph/parse-plan.js'
+import { StreamGraph } from '../../graph/stream-graph.js'
+import type { ModuleOptions } from '../code-format.js'
 import { type JobFile, openJobFile } from './job-file.js'
+import { planModule } from './plan-module.js'
 
-export interface LoadOptions extends Pick<JobOverrides, 'parallelism' | 'configuration'> {
-  /** A job module's or a jar's own arguments. */
-  readonly args?: readonly string[]
+/** A jar takes its arguments as a module does. */
+export interface LoadOptions extends ModuleOptions {
   /** The release that compiles a plan or a module. */
   readonly flinkVersion?: FlinkVersion | undefined
   /** Default: the one in the jar's manifest. */
@@ -38,17 +39,15 @@ async function compile(file: JobFile, options: LoadOptions): Promise<JobGraph> {
     case 'plan':
       return new StreamGraph(decodePlan(file.bytes), options.flinkVersion).getJobGraph()
     case 'graph':
-      return (await import('../java/read-upload.js')).readUpload(file.bytes).getJobGraph()
+      return (await import('../../java/read-upload.js')).readUpload(file.bytes).getJobGraph()
     case 'module': {
-      const { prepareModule } = await import('./job-module.js')
-      const { planModule } = await import('../workers/plan-module.js')
-      const plan = await planModule(await prepareModule(file.path, options))
+      const plan = await planModule(file.path, options)
       return new StreamGraph(plan, options.flinkVersion).getJobGraph()
     }
     case 'jar': {
-      const { captureJar } = await import('../jvm/jar-program.js')
+      const { captureJar } = await import('../../jvm/jar-program.js')
       const upload = await captureJar(file.path, options)
-      return (await import('../java/read-upload.js')).readUpload(upload).getJobGraph()
+      return (await import('../../java/read-upload.js')).readUpload(upload).getJobGraph()
     }
   }
 }

@@ -1,0 +1,5 @@
+export {
+  LocalStreamEnvironment,
+  RemoteStreamEnvironment,
+  StreamExecutionEnvironment,
+} from './environments.js'
