@@ -526,7 +526,6 @@ components:
           properties: {}
       title: ResourceProfile
     FaultRule:
-      title: FaultRule
       oneOf:
         - description: Answers with this status, and does not apply the request.
           type: object
@@ -561,6 +560,7 @@ components:
                 body:
                   description: Fields that the JSON body must have. * is any text, and null a missing field.
                   type: object
+                  additionalProperties: {}
               additionalProperties: false
             status:
               type: integer
@@ -585,6 +585,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -594,6 +595,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -700,6 +702,7 @@ components:
                 body:
                   description: Fields that the JSON body must have. * is any text, and null a missing field.
                   type: object
+                  additionalProperties: {}
               additionalProperties: false
             duration:
               description: "Default: until the rule is removed."
@@ -713,6 +716,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -722,6 +726,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -828,12 +833,14 @@ components:
                 body:
                   description: Fields that the JSON body must have. * is any text, and null a missing field.
                   type: object
+                  additionalProperties: {}
               additionalProperties: false
             times:
               description: "Default: 1, or always if the rule has for."
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -843,6 +850,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -949,6 +957,7 @@ components:
                 body:
                   description: Fields that the JSON body must have. * is any text, and null a missing field.
                   type: object
+                  additionalProperties: {}
               additionalProperties: false
             status:
               type: integer
@@ -973,6 +982,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -982,6 +992,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -1088,6 +1099,7 @@ components:
                 body:
                   description: Fields that the JSON body must have. * is any text, and null a missing field.
                   type: object
+                  additionalProperties: {}
               additionalProperties: false
             duration:
               description: "Default: until the rule is removed."
@@ -1101,6 +1113,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -1110,6 +1123,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -1213,6 +1227,7 @@ components:
             exception:
               description: A Java class name.
               type: string
+              pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
             message:
               type: string
               minLength: 1
@@ -1229,6 +1244,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -1238,6 +1254,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -1332,6 +1349,7 @@ components:
             exception:
               description: A Java class name.
               type: string
+              pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
             message:
               type: string
               minLength: 1
@@ -1341,6 +1359,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -1350,6 +1369,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -1453,6 +1473,7 @@ components:
             exception:
               description: A Java class name.
               type: string
+              pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
             message:
               type: string
               minLength: 1
@@ -1462,6 +1483,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -1471,6 +1493,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -1576,6 +1599,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -1585,6 +1609,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -1679,6 +1704,7 @@ components:
             exception:
               description: A Java class name.
               type: string
+              pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
             message:
               type: string
               minLength: 1
@@ -1688,6 +1714,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -1697,6 +1724,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -1800,6 +1828,7 @@ components:
             exception:
               description: A Java class name.
               type: string
+              pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
             message:
               type: string
               minLength: 1
@@ -1809,6 +1838,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -1818,6 +1848,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -1923,6 +1954,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -1932,6 +1964,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -2026,6 +2059,7 @@ components:
             exception:
               description: A Java class name.
               type: string
+              pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
             message:
               type: string
               minLength: 1
@@ -2035,6 +2069,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -2044,6 +2079,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -2130,6 +2166,7 @@ components:
             exception:
               description: A Java class name.
               type: string
+              pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
             message:
               type: string
               minLength: 1
@@ -2139,6 +2176,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -2148,6 +2186,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -2251,6 +2290,7 @@ components:
             exception:
               description: A Java class name.
               type: string
+              pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
             message:
               type: string
               minLength: 1
@@ -2260,6 +2300,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -2269,6 +2310,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -2390,6 +2432,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -2399,6 +2442,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -2504,6 +2548,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -2513,6 +2558,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -2636,6 +2682,7 @@ components:
               anyOf:
                 - type: integer
                   minimum: 1
+                  maximum: 9007199254740991
                 - type: string
                   enum:
                     - always
@@ -2645,6 +2692,7 @@ components:
               minimum: 0
               maximum: 9007199254740991
             probability:
+              description: "The chance that a match fires the rule. Default: 1."
               type: number
               minimum: 0
               maximum: 1
@@ -2719,6 +2767,7 @@ components:
                   maximum: 1000000000000
                 - type: string
           additionalProperties: false
+      title: FaultRule
     Fault:
       title: Fault
       type: object
@@ -2774,6 +2823,7 @@ components:
             body:
               description: Fields that the JSON body must have. * is any text, and null a missing field.
               type: object
+              additionalProperties: {}
           additionalProperties: false
         status:
           type: integer
@@ -2809,6 +2859,7 @@ components:
         exception:
           description: A Java class name.
           type: string
+          pattern: ^[\p{L}_$][\p{L}\d_$.]{0,499}$
         message:
           type: string
           minLength: 1
@@ -2870,6 +2921,7 @@ components:
           anyOf:
             - type: integer
               minimum: 1
+              maximum: 9007199254740991
             - type: string
               enum:
                 - always
@@ -2879,6 +2931,7 @@ components:
           minimum: 0
           maximum: 9007199254740991
         probability:
+          description: "The chance that a match fires the rule. Default: 1."
           type: number
           minimum: 0
           maximum: 1
@@ -3034,6 +3087,369 @@ components:
               message:
                 type: string
       title: JournalEntry
+    Plan:
+      type: object
+      required:
+        - nodes
+      properties:
+        jobName:
+          type: string
+        jobType:
+          type: string
+          enum:
+            - STREAMING
+            - BATCH
+        configuration:
+          description: The job's own Flink options, and sim.job.* ones.
+          type: object
+          additionalProperties:
+            anyOf:
+              - type: string
+              - type: number
+              - type: boolean
+        nodes:
+          type: array
+          items:
+            type: object
+            required:
+              - id
+              - type
+              - parallelism
+            properties:
+              id:
+                type: integer
+                minimum: -2147483648
+                maximum: 2147483647
+              type:
+                description: The operator's name.
+                type: string
+              pact:
+                description: "Written by Flink: Data Source, Operator or Data Sink."
+                type: string
+              contents:
+                description: "The operator's description. Default: its name."
+                type: string
+              parallelism:
+                type: integer
+                minimum: -1
+                maximum: 32768
+                not:
+                  enum:
+                    - 0
+              predecessors:
+                description: The incoming edges. Their order affects generated ids.
+                type: array
+                items:
+                  type: object
+                  required:
+                    - id
+                    - ship_strategy
+                  properties:
+                    id:
+                      description: The producing node.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                    ship_strategy:
+                      description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
+                      type: string
+                      pattern: ^(FORWARD|REBALANCE|RESCALE|HASH|BROADCAST|SHUFFLE|GLOBAL|CUSTOM)(\[[\s\S]*\])?$
+                    side:
+                      description: Written by Flink, and not read.
+                      type: string
+                    input:
+                      description: 1, 2, ... if there are several. Equal numbers form a union.
+                      type: integer
+                      minimum: 0
+                      maximum: 65535
+                    outputTag:
+                      description: The id of a side output.
+                      type: string
+                    exchangeMode:
+                      type: string
+                      enum:
+                        - PIPELINED
+                        - BATCH
+                    ifUnchained:
+                      description: What this FORWARD edge becomes unless it is chained.
+                      type: string
+                      pattern: ^(FORWARD|REBALANCE|RESCALE|HASH|BROADCAST|SHUFFLE|GLOBAL|CUSTOM)(\[[\s\S]*\])?$
+                    explicit:
+                      description: The program asks for this FORWARD or REBALANCE by name.
+                      type: boolean
+              uid:
+                description: Fixes the operator id.
+                type: string
+              uidHash:
+                description: A second id, tried first when state is restored.
+                type: string
+                pattern: ^[0-9a-fA-F]{32}$
+              maxParallelism:
+                type: integer
+                minimum: -1
+                maximum: 32768
+                not:
+                  enum:
+                    - 0
+              chainingStrategy:
+                type: string
+                enum:
+                  - ALWAYS
+                  - NEVER
+                  - HEAD
+                  - HEAD_WITH_SOURCES
+              slotSharingGroup:
+                description: 'Not inherited from inputs. Default: "default".'
+                type: string
+              coLocationGroup:
+                description: Subtasks of equal index share a slot.
+                type: string
+              legacySource:
+                description: A SourceFunction.
+                type: boolean
+              yielding:
+                description: Async I/O, a Sink V2 writer or the like.
+                type: boolean
+              blockingOutput:
+                description: Emits only at the end of its input.
+                type: boolean
+              autoParallelism:
+                description: The parallelism is merely the BATCH job's default.
+                type: boolean
+              parallelismFrom:
+                description: What decides the parallelism, if not the job's default.
+                type: string
+                enum:
+                  - code
+                  - input
+                  - unknown
+              outputOrder:
+                description: "The target of each outgoing edge. Default: ascending."
+                type: array
+                items:
+                  type: integer
+                  minimum: -2147483648
+                  maximum: 2147483647
+              keyed:
+                description: Has keyed state.
+                type: boolean
+              iteration:
+                type: string
+                enum:
+                  - head
+                  - tail
+              stateful:
+                description: "Default: true for sources and keyed nodes."
+                type: boolean
+              bounded:
+                description: "On a source. Default: true only in BATCH."
+                type: boolean
+              operatorId:
+                description: Fixes the operator id where only the hash of a uid is known.
+                type: string
+                pattern: ^[0-9a-fA-F]{32}$
+              keySerializer:
+                description: The Java class of the key's serializer.
+                type: string
+              collectAccumulator:
+                description: "On a sink that a Java client reads: its accumulator's name."
+                type: string
+        jobId:
+          description: "Default: a random id."
+          type: string
+          pattern: ^[0-9a-fA-F]{32}$
+        savepointPath:
+          description: A savepoint or checkpoint to restore from.
+          type: string
+        allowNonRestoredState:
+          description: Skips state that no operator claims.
+          type: boolean
+        masterHooks:
+          description: "The ids of the job's checkpoint hooks. * stands for any text. Default: not checked."
+          type: array
+          items:
+            type: string
+        load:
+          description: Load for simulated tasks, by vertex name or id.
+          type: object
+          additionalProperties: {}
+      title: Plan
+    VertexLoad:
+      type: object
+      properties:
+        rate:
+          description: "Sources: records a second that arrive for all subtasks together."
+          anyOf:
+            - type: number
+              minimum: 0
+              maximum: 1000000000000
+            - type: object
+              properties:
+                steps:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - rate
+                    properties:
+                      after:
+                        description: 'Since the load was set: milliseconds, or a duration such as "5 min".'
+                        anyOf:
+                          - type: integer
+                            minimum: 0
+                            maximum: 1000000000000
+                          - type: string
+                      rate:
+                        description: Records a second.
+                        type: number
+                        minimum: 0
+                        maximum: 1000000000000
+                    additionalProperties: false
+                  minItems: 1
+                  maxItems: 100000
+                daily:
+                  type: object
+                  required:
+                    - min
+                    - max
+                  properties:
+                    min:
+                      description: Records a second, twelve hours from the peak.
+                      type: number
+                      minimum: 0
+                      maximum: 1000000000000
+                    max:
+                      description: Records a second at the peak.
+                      type: number
+                      minimum: 0
+                      maximum: 1000000000000
+                    peakAt:
+                      description: 'In UTC: "14:30", or milliseconds after midnight. Default: noon.'
+                      anyOf:
+                        - type: number
+                          minimum: 0
+                          exclusiveMaximum: 86400000
+                        - type: string
+                  additionalProperties: false
+              additionalProperties: false
+              minProperties: 1
+              maxProperties: 1
+        partitions:
+          description: "Sources. Default: every subtask reads an equal part."
+          type: integer
+          minimum: 1
+          maximum: 100000
+        backlog:
+          description: "Sources: the records that wait now."
+          type: number
+          minimum: 0
+          maximum: 1000000000000
+        watermarkDelay:
+          description: "Sources: how far watermarks trail the records read."
+          anyOf:
+            - type: integer
+              minimum: 0
+              maximum: 1000000000000
+            - type: string
+        capacity:
+          description: Records a second that one subtask can take in.
+          type: number
+          minimum: 0.001
+          maximum: 1000000000000
+        selectivity:
+          description: Records out for each record in.
+          type: number
+          minimum: 0
+          maximum: 1000000
+        skew:
+          description: The share of one hot subtask.
+          type: number
+          minimum: 0
+          maximum: 1
+        recordBytes:
+          description: The size of a record that it emits.
+          type: number
+          minimum: 0
+          maximum: 2147483648
+        keys:
+          description: How many keys its keyed state grows to.
+          type: number
+          minimum: 1
+          maximum: 1000000000000
+        bytesPerKey:
+          description: The size of the state of one key.
+          type: number
+          minimum: 0
+          maximum: 2147483648
+      additionalProperties: false
+      title: VertexLoad
+    Load:
+      anyOf:
+        - type: object
+          required:
+            - vertices
+          properties:
+            vertices:
+              description: By a vertex's id or name, or the name or uid of one of its operators.
+              type: object
+              additionalProperties:
+                $ref: "#/components/schemas/VertexLoad"
+          additionalProperties: false
+        - description: By a vertex's id or name, or the name or uid of one of its operators.
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/VertexLoad"
+      title: Load
+    JarBindingOptions:
+      type: object
+      properties:
+        jar:
+          description: The name at upload. * stands for any text.
+          type: string
+          minLength: 1
+          maxLength: 4096
+        entryClass:
+          description: As requested, else the manifest's.
+          type: string
+          minLength: 1
+          maxLength: 4096
+        args:
+          description: All must be among the run's.
+          type: array
+          items:
+            anyOf:
+              - type: string
+              - type: number
+              - type: boolean
+        plan:
+          $ref: "#/components/schemas/Plan"
+          description: "A StreamGraph: the output of Flink's getExecutionPlan(), plus what that leaves out."
+        graph:
+          description: In base64, a graph serialized by Flink's client, gzipped or not.
+          type: string
+        file:
+          description: A plan or a graph, relative to this file. Not over HTTP.
+          type: string
+          minLength: 1
+          maxLength: 4096
+        throws:
+          description: What the jar's main throws, in place of building a job.
+          type: object
+          required:
+            - message
+          properties:
+            exception:
+              description: "Default: java.lang.RuntimeException."
+              type: string
+              minLength: 1
+              maxLength: 4096
+            message:
+              type: string
+          additionalProperties: false
+        load:
+          $ref: "#/components/schemas/Load"
+      additionalProperties: false
+      title: JarBindingOptions
     JarBinding:
       type: object
       required:
@@ -3042,26 +3458,37 @@ components:
         id:
           type: integer
         jar:
-          type: string
           description: The name at upload. * stands for any text.
-        entryClass:
           type: string
+          minLength: 1
+          maxLength: 4096
+        entryClass:
           description: As requested, else the manifest's.
+          type: string
+          minLength: 1
+          maxLength: 4096
         args:
+          description: All must be among the run's.
           type: array
           items:
-            type: string
-          description: All must be among the run's.
+            anyOf:
+              - type: string
+              - type: number
+              - type: boolean
         throws:
+          description: What the jar's main throws, in place of building a job.
           type: object
           required:
             - message
           properties:
             exception:
+              description: "Default: java.lang.RuntimeException."
               type: string
+              minLength: 1
+              maxLength: 4096
             message:
               type: string
-          description: What the jar's main throws, in place of building a job.
+          additionalProperties: false
         load:
           type: object
           additionalProperties: {}
@@ -3274,7 +3701,10 @@ paths:
                   description: The job's own Flink options, and sim.job.* ones.
                   type: object
                   additionalProperties:
-                    type: string
+                    anyOf:
+                      - type: string
+                      - type: number
+                      - type: boolean
                 nodes:
                   type: array
                   items:
@@ -3301,6 +3731,9 @@ paths:
                         type: integer
                         minimum: -1
                         maximum: 32768
+                        not:
+                          enum:
+                            - 0
                       predecessors:
                         description: The incoming edges. Their order affects generated ids.
                         type: array
@@ -3316,8 +3749,9 @@ paths:
                               minimum: -2147483648
                               maximum: 2147483647
                             ship_strategy:
-                              type: string
                               description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
+                              type: string
+                              pattern: ^(FORWARD|REBALANCE|RESCALE|HASH|BROADCAST|SHUFFLE|GLOBAL|CUSTOM)(\[[\s\S]*\])?$
                             side:
                               description: Written by Flink, and not read.
                               type: string
@@ -3335,8 +3769,9 @@ paths:
                                 - PIPELINED
                                 - BATCH
                             ifUnchained:
-                              description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
+                              description: What this FORWARD edge becomes unless it is chained.
                               type: string
+                              pattern: ^(FORWARD|REBALANCE|RESCALE|HASH|BROADCAST|SHUFFLE|GLOBAL|CUSTOM)(\[[\s\S]*\])?$
                             explicit:
                               description: The program asks for this FORWARD or REBALANCE by name.
                               type: boolean
@@ -3351,6 +3786,9 @@ paths:
                         type: integer
                         minimum: -1
                         maximum: 32768
+                        not:
+                          enum:
+                            - 0
                       chainingStrategy:
                         type: string
                         enum:
@@ -3425,14 +3863,14 @@ paths:
                   description: Skips state that no operator claims.
                   type: boolean
                 masterHooks:
-                  description: The ids of the job's checkpoint hooks. * stands for any text.
+                  description: "The ids of the job's checkpoint hooks. * stands for any text. Default: not checked."
                   type: array
                   items:
                     type: string
                 load:
                   description: Load for simulated tasks, by vertex name or id.
                   type: object
-                  additionalProperties: true
+                  additionalProperties: {}
                 code:
                   type: object
                   required:
@@ -8126,6 +8564,7 @@ paths:
                 subtask:
                   type: integer
                   minimum: 0
+                  maximum: 9007199254740991
                 message:
                   type: string
                   maxLength: 65536
@@ -8589,181 +9028,8 @@ paths:
           content:
             application/json:
               schema:
+                $ref: "#/components/schemas/Plan"
                 description: "A StreamGraph: the output of Flink's getExecutionPlan(), plus what that leaves out."
-                type: object
-                required:
-                  - nodes
-                properties:
-                  jobName:
-                    type: string
-                  jobType:
-                    type: string
-                    enum:
-                      - STREAMING
-                      - BATCH
-                  configuration:
-                    description: The job's own Flink options, and sim.job.* ones.
-                    type: object
-                    additionalProperties:
-                      type: string
-                  nodes:
-                    type: array
-                    items:
-                      type: object
-                      required:
-                        - id
-                        - type
-                        - parallelism
-                      properties:
-                        id:
-                          type: integer
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        type:
-                          description: The operator's name.
-                          type: string
-                        pact:
-                          description: "Written by Flink: Data Source, Operator or Data Sink."
-                          type: string
-                        contents:
-                          description: "The operator's description. Default: its name."
-                          type: string
-                        parallelism:
-                          type: integer
-                          minimum: -1
-                          maximum: 32768
-                        predecessors:
-                          description: The incoming edges. Their order affects generated ids.
-                          type: array
-                          items:
-                            type: object
-                            required:
-                              - id
-                              - ship_strategy
-                            properties:
-                              id:
-                                description: The producing node.
-                                type: integer
-                                minimum: -2147483648
-                                maximum: 2147483647
-                              ship_strategy:
-                                type: string
-                                description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
-                              side:
-                                description: Written by Flink, and not read.
-                                type: string
-                              input:
-                                description: 1, 2, ... if there are several. Equal numbers form a union.
-                                type: integer
-                                minimum: 0
-                                maximum: 65535
-                              outputTag:
-                                description: The id of a side output.
-                                type: string
-                              exchangeMode:
-                                type: string
-                                enum:
-                                  - PIPELINED
-                                  - BATCH
-                              ifUnchained:
-                                description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
-                                type: string
-                              explicit:
-                                description: The program asks for this FORWARD or REBALANCE by name.
-                                type: boolean
-                        uid:
-                          description: Fixes the operator id.
-                          type: string
-                        uidHash:
-                          description: A second id, tried first when state is restored.
-                          type: string
-                          pattern: ^[0-9a-fA-F]{32}$
-                        maxParallelism:
-                          type: integer
-                          minimum: -1
-                          maximum: 32768
-                        chainingStrategy:
-                          type: string
-                          enum:
-                            - ALWAYS
-                            - NEVER
-                            - HEAD
-                            - HEAD_WITH_SOURCES
-                        slotSharingGroup:
-                          description: 'Not inherited from inputs. Default: "default".'
-                          type: string
-                        coLocationGroup:
-                          description: Subtasks of equal index share a slot.
-                          type: string
-                        legacySource:
-                          description: A SourceFunction.
-                          type: boolean
-                        yielding:
-                          description: Async I/O, a Sink V2 writer or the like.
-                          type: boolean
-                        blockingOutput:
-                          description: Emits only at the end of its input.
-                          type: boolean
-                        autoParallelism:
-                          description: The parallelism is merely the BATCH job's default.
-                          type: boolean
-                        parallelismFrom:
-                          description: What decides the parallelism, if not the job's default.
-                          type: string
-                          enum:
-                            - code
-                            - input
-                            - unknown
-                        outputOrder:
-                          description: "The target of each outgoing edge. Default: ascending."
-                          type: array
-                          items:
-                            type: integer
-                            minimum: -2147483648
-                            maximum: 2147483647
-                        keyed:
-                          description: Has keyed state.
-                          type: boolean
-                        iteration:
-                          type: string
-                          enum:
-                            - head
-                            - tail
-                        stateful:
-                          description: "Default: true for sources and keyed nodes."
-                          type: boolean
-                        bounded:
-                          description: "On a source. Default: true only in BATCH."
-                          type: boolean
-                        operatorId:
-                          description: Fixes the operator id where only the hash of a uid is known.
-                          type: string
-                          pattern: ^[0-9a-fA-F]{32}$
-                        keySerializer:
-                          description: The Java class of the key's serializer.
-                          type: string
-                        collectAccumulator:
-                          description: "On a sink that a Java client reads: its accumulator's name."
-                          type: string
-                  jobId:
-                    description: "Default: a random id."
-                    type: string
-                    pattern: ^[0-9a-fA-F]{32}$
-                  savepointPath:
-                    description: A savepoint or checkpoint to restore from.
-                    type: string
-                  allowNonRestoredState:
-                    description: Skips state that no operator claims.
-                    type: boolean
-                  masterHooks:
-                    description: The ids of the job's checkpoint hooks. * stands for any text.
-                    type: array
-                    items:
-                      type: string
-                  load:
-                    description: Load for simulated tasks, by vertex name or id.
-                    type: object
-                    additionalProperties: true
         "404":
           description: Not Found
           content:
@@ -8788,211 +9054,7 @@ paths:
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                jar:
-                  type: string
-                  description: The name at upload. * stands for any text.
-                entryClass:
-                  type: string
-                  description: As requested, else the manifest's.
-                args:
-                  type: array
-                  items:
-                    type: string
-                  description: All must be among the run's.
-                throws:
-                  type: object
-                  required:
-                    - message
-                  properties:
-                    exception:
-                      type: string
-                    message:
-                      type: string
-                  description: What the jar's main throws, in place of building a job.
-                load:
-                  type: object
-                  additionalProperties: {}
-                plan:
-                  description: "A StreamGraph: the output of Flink's getExecutionPlan(), plus what that leaves out."
-                  type: object
-                  required:
-                    - nodes
-                  properties:
-                    jobName:
-                      type: string
-                    jobType:
-                      type: string
-                      enum:
-                        - STREAMING
-                        - BATCH
-                    configuration:
-                      description: The job's own Flink options, and sim.job.* ones.
-                      type: object
-                      additionalProperties:
-                        type: string
-                    nodes:
-                      type: array
-                      items:
-                        type: object
-                        required:
-                          - id
-                          - type
-                          - parallelism
-                        properties:
-                          id:
-                            type: integer
-                            minimum: -2147483648
-                            maximum: 2147483647
-                          type:
-                            description: The operator's name.
-                            type: string
-                          pact:
-                            description: "Written by Flink: Data Source, Operator or Data Sink."
-                            type: string
-                          contents:
-                            description: "The operator's description. Default: its name."
-                            type: string
-                          parallelism:
-                            type: integer
-                            minimum: -1
-                            maximum: 32768
-                          predecessors:
-                            description: The incoming edges. Their order affects generated ids.
-                            type: array
-                            items:
-                              type: object
-                              required:
-                                - id
-                                - ship_strategy
-                              properties:
-                                id:
-                                  description: The producing node.
-                                  type: integer
-                                  minimum: -2147483648
-                                  maximum: 2147483647
-                                ship_strategy:
-                                  type: string
-                                  description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
-                                side:
-                                  description: Written by Flink, and not read.
-                                  type: string
-                                input:
-                                  description: 1, 2, ... if there are several. Equal numbers form a union.
-                                  type: integer
-                                  minimum: 0
-                                  maximum: 65535
-                                outputTag:
-                                  description: The id of a side output.
-                                  type: string
-                                exchangeMode:
-                                  type: string
-                                  enum:
-                                    - PIPELINED
-                                    - BATCH
-                                ifUnchained:
-                                  description: FORWARD, REBALANCE, RESCALE, HASH, BROADCAST, SHUFFLE, GLOBAL, CUSTOM or HASH[fields].
-                                  type: string
-                                explicit:
-                                  description: The program asks for this FORWARD or REBALANCE by name.
-                                  type: boolean
-                          uid:
-                            description: Fixes the operator id.
-                            type: string
-                          uidHash:
-                            description: A second id, tried first when state is restored.
-                            type: string
-                            pattern: ^[0-9a-fA-F]{32}$
-                          maxParallelism:
-                            type: integer
-                            minimum: -1
-                            maximum: 32768
-                          chainingStrategy:
-                            type: string
-                            enum:
-                              - ALWAYS
-                              - NEVER
-                              - HEAD
-                              - HEAD_WITH_SOURCES
-                          slotSharingGroup:
-                            description: 'Not inherited from inputs. Default: "default".'
-                            type: string
-                          coLocationGroup:
-                            description: Subtasks of equal index share a slot.
-                            type: string
-                          legacySource:
-                            description: A SourceFunction.
-                            type: boolean
-                          yielding:
-                            description: Async I/O, a Sink V2 writer or the like.
-                            type: boolean
-                          blockingOutput:
-                            description: Emits only at the end of its input.
-                            type: boolean
-                          autoParallelism:
-                            description: The parallelism is merely the BATCH job's default.
-                            type: boolean
-                          parallelismFrom:
-                            description: What decides the parallelism, if not the job's default.
-                            type: string
-                            enum:
-                              - code
-                              - input
-                              - unknown
-                          outputOrder:
-                            description: "The target of each outgoing edge. Default: ascending."
-                            type: array
-                            items:
-                              type: integer
-                              minimum: -2147483648
-                              maximum: 2147483647
-                          keyed:
-                            description: Has keyed state.
-                            type: boolean
-                          iteration:
-                            type: string
-                            enum:
-                              - head
-                              - tail
-                          stateful:
-                            description: "Default: true for sources and keyed nodes."
-                            type: boolean
-                          bounded:
-                            description: "On a source. Default: true only in BATCH."
-                            type: boolean
-                          operatorId:
-                            description: Fixes the operator id where only the hash of a uid is known.
-                            type: string
-                            pattern: ^[0-9a-fA-F]{32}$
-                          keySerializer:
-                            description: The Java class of the key's serializer.
-                            type: string
-                          collectAccumulator:
-                            description: "On a sink that a Java client reads: its accumulator's name."
-                            type: string
-                    jobId:
-                      description: "Default: a random id."
-                      type: string
-                      pattern: ^[0-9a-fA-F]{32}$
-                    savepointPath:
-                      description: A savepoint or checkpoint to restore from.
-                      type: string
-                    allowNonRestoredState:
-                      description: Skips state that no operator claims.
-                      type: boolean
-                    masterHooks:
-                      description: The ids of the job's checkpoint hooks. * stands for any text.
-                      type: array
-                      items:
-                        type: string
-                    load:
-                      description: Load for simulated tasks, by vertex name or id.
-                      type: object
-                      additionalProperties: true
-                graph:
-                  type: string
-                  description: In base64, a graph serialized by Flink's client, gzipped or not.
+              $ref: "#/components/schemas/JarBindingOptions"
       responses:
         "201":
           description: Created
@@ -9075,113 +9137,11 @@ paths:
                   - vertices
                 properties:
                   vertices:
-                    type: object
                     description: By a vertex's id or name, or the name or uid of one of its operators.
+                    type: object
                     additionalProperties:
-                      type: object
-                      properties:
-                        rate:
-                          anyOf:
-                            - type: number
-                              minimum: 0
-                              maximum: 1000000000000
-                              description: "Sources: records a second that arrive for all subtasks together."
-                            - type: object
-                              required:
-                                - steps
-                              properties:
-                                steps:
-                                  type: array
-                                  items:
-                                    type: object
-                                    required:
-                                      - rate
-                                    properties:
-                                      after:
-                                        anyOf:
-                                          - type: number
-                                            minimum: 0
-                                          - type: string
-                                        description: 'Since the load was set: milliseconds, or a duration such as "5 min".'
-                                      rate:
-                                        type: number
-                                        minimum: 0
-                                        maximum: 1000000000000
-                                        description: Records a second.
-                                  minItems: 1
-                                  maxItems: 100000
-                            - type: object
-                              required:
-                                - daily
-                              properties:
-                                daily:
-                                  type: object
-                                  required:
-                                    - min
-                                    - max
-                                  properties:
-                                    min:
-                                      type: number
-                                      minimum: 0
-                                      maximum: 1000000000000
-                                      description: Records a second, twelve hours from the peak.
-                                    max:
-                                      type: number
-                                      minimum: 0
-                                      maximum: 1000000000000
-                                      description: Records a second at the peak.
-                                    peakAt:
-                                      anyOf:
-                                        - type: number
-                                          minimum: 0
-                                        - type: string
-                                      description: 'In UTC: "14:30", or milliseconds after midnight. Default: noon.'
-                        backlog:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: "Sources: the records that wait now."
-                        partitions:
-                          type: integer
-                          minimum: 1
-                          maximum: 100000
-                          description: Sources only.
-                        watermarkDelay:
-                          anyOf:
-                            - type: number
-                              minimum: 0
-                            - type: string
-                          description: "Sources: how far watermarks trail the records read."
-                        capacity:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: Records a second that one subtask can take in.
-                        selectivity:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: Records out for each record in.
-                        skew:
-                          type: number
-                          minimum: 0
-                          maximum: 1
-                          description: The share of one hot subtask.
-                        recordBytes:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: The size of a record that it emits.
-                        keys:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: How many keys its keyed state grows to.
-                        bytesPerKey:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: The size of the state of one key.
+                      $ref: "#/components/schemas/VertexLoad"
+                additionalProperties: false
         "400":
           description: Bad Request
           content:
@@ -9216,113 +9176,11 @@ paths:
                 - vertices
               properties:
                 vertices:
-                  type: object
                   description: By a vertex's id or name, or the name or uid of one of its operators.
+                  type: object
                   additionalProperties:
-                    type: object
-                    properties:
-                      rate:
-                        anyOf:
-                          - type: number
-                            minimum: 0
-                            maximum: 1000000000000
-                            description: "Sources: records a second that arrive for all subtasks together."
-                          - type: object
-                            required:
-                              - steps
-                            properties:
-                              steps:
-                                type: array
-                                items:
-                                  type: object
-                                  required:
-                                    - rate
-                                  properties:
-                                    after:
-                                      anyOf:
-                                        - type: number
-                                          minimum: 0
-                                        - type: string
-                                      description: 'Since the load was set: milliseconds, or a duration such as "5 min".'
-                                    rate:
-                                      type: number
-                                      minimum: 0
-                                      maximum: 1000000000000
-                                      description: Records a second.
-                                minItems: 1
-                                maxItems: 100000
-                          - type: object
-                            required:
-                              - daily
-                            properties:
-                              daily:
-                                type: object
-                                required:
-                                  - min
-                                  - max
-                                properties:
-                                  min:
-                                    type: number
-                                    minimum: 0
-                                    maximum: 1000000000000
-                                    description: Records a second, twelve hours from the peak.
-                                  max:
-                                    type: number
-                                    minimum: 0
-                                    maximum: 1000000000000
-                                    description: Records a second at the peak.
-                                  peakAt:
-                                    anyOf:
-                                      - type: number
-                                        minimum: 0
-                                      - type: string
-                                    description: 'In UTC: "14:30", or milliseconds after midnight. Default: noon.'
-                      backlog:
-                        type: number
-                        minimum: 0
-                        maximum: 1000000000000
-                        description: "Sources: the records that wait now."
-                      partitions:
-                        type: integer
-                        minimum: 1
-                        maximum: 100000
-                        description: Sources only.
-                      watermarkDelay:
-                        anyOf:
-                          - type: number
-                            minimum: 0
-                          - type: string
-                        description: "Sources: how far watermarks trail the records read."
-                      capacity:
-                        type: number
-                        minimum: 0
-                        maximum: 1000000000000
-                        description: Records a second that one subtask can take in.
-                      selectivity:
-                        type: number
-                        minimum: 0
-                        maximum: 1000000000000
-                        description: Records out for each record in.
-                      skew:
-                        type: number
-                        minimum: 0
-                        maximum: 1
-                        description: The share of one hot subtask.
-                      recordBytes:
-                        type: number
-                        minimum: 0
-                        maximum: 1000000000000
-                        description: The size of a record that it emits.
-                      keys:
-                        type: number
-                        minimum: 0
-                        maximum: 1000000000000
-                        description: How many keys its keyed state grows to.
-                      bytesPerKey:
-                        type: number
-                        minimum: 0
-                        maximum: 1000000000000
-                        description: The size of the state of one key.
+                    $ref: "#/components/schemas/VertexLoad"
+              additionalProperties: false
       parameters:
         - schema:
             type: string
@@ -9341,113 +9199,11 @@ paths:
                   - vertices
                 properties:
                   vertices:
-                    type: object
                     description: By a vertex's id or name, or the name or uid of one of its operators.
+                    type: object
                     additionalProperties:
-                      type: object
-                      properties:
-                        rate:
-                          anyOf:
-                            - type: number
-                              minimum: 0
-                              maximum: 1000000000000
-                              description: "Sources: records a second that arrive for all subtasks together."
-                            - type: object
-                              required:
-                                - steps
-                              properties:
-                                steps:
-                                  type: array
-                                  items:
-                                    type: object
-                                    required:
-                                      - rate
-                                    properties:
-                                      after:
-                                        anyOf:
-                                          - type: number
-                                            minimum: 0
-                                          - type: string
-                                        description: 'Since the load was set: milliseconds, or a duration such as "5 min".'
-                                      rate:
-                                        type: number
-                                        minimum: 0
-                                        maximum: 1000000000000
-                                        description: Records a second.
-                                  minItems: 1
-                                  maxItems: 100000
-                            - type: object
-                              required:
-                                - daily
-                              properties:
-                                daily:
-                                  type: object
-                                  required:
-                                    - min
-                                    - max
-                                  properties:
-                                    min:
-                                      type: number
-                                      minimum: 0
-                                      maximum: 1000000000000
-                                      description: Records a second, twelve hours from the peak.
-                                    max:
-                                      type: number
-                                      minimum: 0
-                                      maximum: 1000000000000
-                                      description: Records a second at the peak.
-                                    peakAt:
-                                      anyOf:
-                                        - type: number
-                                          minimum: 0
-                                        - type: string
-                                      description: 'In UTC: "14:30", or milliseconds after midnight. Default: noon.'
-                        backlog:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: "Sources: the records that wait now."
-                        partitions:
-                          type: integer
-                          minimum: 1
-                          maximum: 100000
-                          description: Sources only.
-                        watermarkDelay:
-                          anyOf:
-                            - type: number
-                              minimum: 0
-                            - type: string
-                          description: "Sources: how far watermarks trail the records read."
-                        capacity:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: Records a second that one subtask can take in.
-                        selectivity:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: Records out for each record in.
-                        skew:
-                          type: number
-                          minimum: 0
-                          maximum: 1
-                          description: The share of one hot subtask.
-                        recordBytes:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: The size of a record that it emits.
-                        keys:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: How many keys its keyed state grows to.
-                        bytesPerKey:
-                          type: number
-                          minimum: 0
-                          maximum: 1000000000000
-                          description: The size of the state of one key.
+                      $ref: "#/components/schemas/VertexLoad"
+                additionalProperties: false
         "400":
           description: Bad Request
           content:

@@ -21,7 +21,7 @@ const PROGRAMS = {
 }
 
 /** The packages that a start needs. The others are loaded from `node_modules`, if ever. */
-const INLINED = ['@fastify/busboy', 'commander', 'fastify', 'murmur-hash', 'tinyqueue']
+const INLINED = ['@fastify/busboy', 'ajv', 'commander', 'fastify', 'murmur-hash', 'tinyqueue']
 
 /** Fastify asks for these only when a server wants its logger, compilers or injection. */
 const FASTIFY_EXTRAS = /^(pino|light-my-request|@fastify\/(ajv|fast-json-stringify)-compiler)$/

@@ -1,34 +1,16 @@
 import type { JobId, JobVertexId } from '../core/ids.js'
+import type { Written } from '../core/schema.js'
 import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
 import type { ClockReading } from '../routes/sim/clock.js'
 import type { JobInsight } from '../routes/sim/jobs.js'
 import type { Fault, FaultRule, Hold } from '../simulation/fault-rule.js'
 import type { FlagKind, JournalPage, JournalQuery } from '../simulation/journal.js'
+import type { VERTEX_LOAD } from '../taskmanager/simulated/load-format.js'
 import type { ClusterClient } from './cluster-client.js'
 import { checkedId } from './ids.js'
 
 /** Amounts are records, and rates are records a second. Times are milliseconds or such as "5 min". */
-export interface VertexLoad {
-  readonly rate?:
-    | number
-    | { readonly steps: readonly { readonly after?: number | string; readonly rate: number }[] }
-    | {
-        readonly daily: {
-          readonly min: number
-          readonly max: number
-          readonly peakAt?: number | string
-        }
-      }
-  readonly backlog?: number
-  readonly partitions?: number
-  readonly watermarkDelay?: number | string
-  readonly capacity?: number
-  readonly selectivity?: number
-  readonly skew?: number
-  readonly recordBytes?: number
-  readonly keys?: number
-  readonly bytesPerKey?: number
-}
+export type VertexLoad = Written<typeof VERTEX_LOAD>
 
 /** A null puts a default back. */
 type LoadChange = { readonly [Key in keyof VertexLoad]?: VertexLoad[Key] | null }

@@ -1,9 +1,10 @@
 import { InvalidInputError } from '../core/errors.js'
+import { FieldError } from '../core/field-error.js'
+import { read } from '../core/validate.js'
+import { type DataSource, readYamlFile } from '../core/yaml-file.js'
 import { checkClusterOptions } from '../jobmaster/job-settings.js'
 import { FLINK_ROUTES } from '../routes/flink/flink-routes.js'
 import { type CompiledScenario, compileScenario, within } from '../simulation/compile-scenario.js'
-import { FieldError } from '../simulation/fields.js'
-import { readScenarioFile, type ScenarioSource } from '../simulation/scenario-file.js'
 import { type ParsedScenario, SCENARIO } from '../simulation/scenario-format.js'
 import { type ClusterOptions, type ClusterSettings, clusterSettings } from './cluster-options.js'
 
@@ -28,24 +29,24 @@ export async function loadScenario(
   const given = options.scenario
   // First by themselves, so that a bad flag is not blamed on a line of the file.
   checkClusterOptions(clusterSettings(options))
-  const source: ScenarioSource =
+  const source: DataSource =
     typeof given === 'string'
-      ? await readScenarioFile(given)
+      ? await readYamlFile(given)
       : { json: given, folder: '.', place: () => 'Invalid scenario' }
   try {
-    const parsed = SCENARIO.read(source.json, [])
-    const settings = await within(['configuration'], parsed.configuration, () => {
+    const parsed = read(SCENARIO, source.json)
+    const settings = within(['configuration'], parsed.configuration, () => {
       const settings = clusterSettings(merged(options, parsed))
       checkClusterOptions(settings)
       return settings
     })
-    const scenario = await compileScenario(
+    const scenario = compileScenario(
       options.taskManagers === undefined ? parsed : { ...parsed, taskManagers: undefined },
       { ...settings, folder: source.folder, routes: [...FLINK_ROUTES.keys()] },
     )
     return { settings, scenario }
   } catch (error) {
     if (!(error instanceof FieldError)) throw error
-    throw new InvalidInputError(`${source.place(error.path)}: ${error.message}`)
+    throw new InvalidInputError(`${source.place(error.fault.path)}: ${error.message}`)
   }
 }

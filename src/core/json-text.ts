@@ -13,26 +13,19 @@ export function parseJsonText(text: string, subject: string, start = 0): unknown
   }
 }
 
-/** JSON starts with an ASCII character, so UTF-16 shows itself even without a byte order mark. */
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le'
-  return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8'
-}
-
 const UTF_8 = new TextDecoder('utf-8', { fatal: true })
 
 /** No other encoding is guessed: a uid read wrongly would quietly give another id. */
 export function decodeJsonText(bytes: Uint8Array, subject: string, format = 'JSON'): string {
-  const encoding = encodingOf(bytes)
   try {
-    return (encoding === 'utf-8' ? UTF_8 : new TextDecoder(encoding, { fatal: true })).decode(bytes)
-  } catch {
-    const text = new TextDecoder(encoding).decode(bytes)
-    const place = lineAndColumn(text, Math.max(0, text.indexOf('\ufffd')))
-    throw new InvalidInputError(
-      `${subject} is not valid ${format}: it is not ${encoding.toUpperCase()} text at ${place}. Save it as UTF-8.`,
-    )
-  }
+    // UTF-16 can pass for UTF-8 that is full of NUL.
+    if (!bytes.includes(0)) return UTF_8.decode(bytes)
+  } catch {}
+  const text = new TextDecoder().decode(bytes)
+  const place = lineAndColumn(text, text.search(/[\0\ufffd]/))
+  throw new InvalidInputError(
+    `${subject} is not valid ${format}: it is not UTF-8 text at ${place}. Save it as UTF-8.`,
+  )
 }
 
 function syntaxFault(json: string, message: string): { problem: string; offset: number } {

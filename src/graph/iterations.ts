@@ -1,5 +1,8 @@
-import { invalid, isObject, list, record, type Where } from './fields.js'
+import { isObject, refuse } from '../core/field-error.js'
+import { Type } from '../core/schema.js'
+import { read } from '../core/validate.js'
 import { assertWithinLimit } from './limits.js'
+import { looseRecord } from './loose-record.js'
 import type { PlanEdge, PlanNode } from './plan.js'
 import { EDGE, NODE, NODE_ID } from './plan-schema.js'
 
@@ -19,16 +22,10 @@ export function markIterationEnd(node: PlanNode): PlanNode {
 }
 
 /** An iteration drawn as one node that holds its steps, without its head and tail. */
-interface NestedIteration {
-  readonly id: number
-  readonly step_function: readonly PlanNode[]
-  readonly predecessors?: readonly PlanEdge[]
-}
-
-const NESTED = record<NestedIteration>({
-  required: ['id', 'step_function'],
-  fields: { id: NODE_ID, step_function: list(NODE), predecessors: list(EDGE) },
-})
+const NESTED = looseRecord(
+  { id: NODE_ID, step_function: Type.Array(NODE), predecessors: Type.Array(EDGE) },
+  ['id', 'step_function'],
+)
 
 export function isNestedIteration(node: unknown): boolean {
   return isObject(node) && node.step_function !== undefined
@@ -40,19 +37,19 @@ export function isNestedIteration(node: unknown): boolean {
  */
 export function unnestIterations(values: readonly unknown[]): PlanNode[] {
   const lastSteps = new Map<number, number>()
-  const read = values.map((value, index) => {
-    const where: Where = () => `nodes[${index}]`
-    return { where, item: (isNestedIteration(value) ? NESTED : NODE).read(value, where) }
+  const items = values.map((value, index) => {
+    const where = { path: ['nodes', index] }
+    return isNestedIteration(value) ? read(NESTED, value, where) : read(NODE, value, where)
   })
-  const all = read.flatMap(({ item }) =>
-    'step_function' in item ? [item, ...item.step_function] : item,
+  const all = items.flatMap((item): { id: number }[] =>
+    'step_function' in item ? [item, ...item.step_function] : [item],
   )
   assertWithinLimit('nodes', all.length)
   let freeId = all.reduce((lowest, { id }) => Math.min(lowest, id), 0)
-  const nodes = read.flatMap(({ item, where }): PlanNode[] => {
+  const nodes = items.flatMap((item, index): PlanNode[] => {
     if (!('step_function' in item)) return [item]
     const [first, ...rest] = item.step_function
-    if (!first) throw invalid(() => `${where()}.step_function`, 'is empty')
+    if (!first) refuse(['nodes', index, 'step_function'], 'is empty')
     const last = rest.at(-1) ?? first
     const end = (name: string, { parallelism }: PlanNode): PlanNode => ({
       id: --freeId,

@@ -1,10 +1,11 @@
 import { InvalidInputError } from '../core/errors.js'
+import { type FieldFault, fieldName, isObject } from '../core/field-error.js'
 import { decodeJsonText, parseJsonText } from '../core/json-text.js'
-import { isObject } from './fields.js'
+import { read, reworded } from '../core/validate.js'
 import { isNestedIteration, markIterationEnd, unnestIterations } from './iterations.js'
 import { assertWithinLimit } from './limits.js'
-import type { Plan } from './plan.js'
-import { PLAN } from './plan-schema.js'
+import { nodeLabel, type Plan } from './plan.js'
+import { PLAN_SCHEMA } from './plan-schema.js'
 
 /** `flink info` prints the plan between two rules, among other lines. */
 const INFO_OPENING = /^-{3,80} Execution Plan -{3,80}\r?$/m
@@ -12,12 +13,15 @@ const INFO_CLOSING = /^-{10}/m
 
 /** Checks the fields and returns a clean copy. How the nodes fit together is checked on compiling. */
 export function parsePlan(json: unknown): Plan {
-  const plan = PLAN.read(isObject(json) ? prepared(json) : json, () => 'the plan')
+  const plan = reworded(
+    (fault) => planFault(fault, Object(json).nodes),
+    () => read(PLAN_SCHEMA, isObject(json) ? prepared(json) : json),
+  )
   assertWithinLimit('nodes', plan.nodes.length)
   return { ...plan, nodes: plan.nodes.map(markIterationEnd) }
 }
 
-/** Reads a plan file: UTF-8 or UTF-16, plain JSON or as `flink info` prints it. */
+/** Reads a plan file: plain JSON, or as `flink info` prints it. */
 export function decodePlan(bytes: Uint8Array): Plan {
   const text = decodeJsonText(bytes, 'The plan')
   if (text.trim() === '') throw new InvalidInputError('The plan is empty.')
@@ -46,4 +50,16 @@ function prepared(json: Record<string, unknown>): Record<string, unknown> {
     nodes.reduce((sum, node) => sum + edgesOf(node), 0),
   )
   return nodes.some(isNestedIteration) ? { ...json, nodes: unnestIterations(nodes) } : json
+}
+
+/** Names a field, and the node of `nodes` that it is in. */
+function planFault({ path, problem }: FieldFault, nodes: unknown): string {
+  const [top, key = ''] = path
+  const node = top === 'nodes' && path.length > 2 && Array.isArray(nodes) && nodes[Number(key)]
+  const { id, type } = isObject(node) ? node : {}
+  const isOption = top === 'configuration' && path.length > 1
+  const name = isOption ? `configuration["${key}"]` : fieldName(path) || 'the plan'
+  if (typeof id !== 'number') return `Invalid plan: ${name} ${problem}.`
+  const label = typeof type === 'string' ? nodeLabel({ id, type }) : `node ${id}`
+  return `Invalid plan: ${label} at ${name} ${problem}.`
 }

@@ -1,19 +1,9 @@
-import type { Static, TNull, TObject, TOptional, TSchema, TString, TUnion, TUnsafe } from 'typebox'
+import type { TNull, TObject, TOptional, TSchema, TString, TUnion, TUnsafe } from 'typebox'
 import type { FlinkVersion } from '../core/flink-version.js'
+import { Id, named, oneOf, Type } from '../core/schema.js'
 import { EXECUTION_STATES, JOB_STATUSES } from '../scheduler/states.js'
-import { Type } from './type-builder.js'
 
-export { type Static, type TSchema, Type }
-
-/** A schema that openapi.yaml lists once, under this name, and refers to. */
-export function named<T extends TSchema>(title: string, schema: T): T {
-  return { ...schema, title }
-}
-
-export const ID_PATTERN = '^[0-9a-fA-F]{32}$'
-
-/** A job, vertex or trigger id. As a parameter or a body's own field it arrives in lower case. */
-export const Id = Type.String({ pattern: ID_PATTERN })
+export * from '../core/schema.js'
 
 export const JobParams = Type.Object({ jobid: Id })
 export const VertexParams = Type.Object({ jobid: Id, vertexid: Id })
@@ -30,20 +20,15 @@ export const Long = Type.Unsafe<number | bigint>({ type: 'integer', format: 'int
 export const Double = Type.Union([Type.Number(), Type.Literal('NaN')])
 
 /**
- * Documents a body that the handler checks itself. It gets what the content type's parser made of
- * it, or undefined if there was none.
+ * A body that the handler holds to this schema, as its format has words of its own for a fault. It
+ * gets what the content type's parser made of it, or undefined if there was none.
  */
-export function unchecked(schema: TSchema): ReturnType<typeof Type.Unsafe<unknown>> {
-  return Type.Unsafe<unknown>({ ...schema, 'x-checked-by-handler': true })
+export function readByHandler(schema: TSchema): TUnsafe<unknown> {
+  return Type.Unsafe({ ...JSON.parse(JSON.stringify(schema)), 'x-checked-by-handler': true })
 }
 
 export function nullable<T extends TSchema>(schema: T): TUnion<[T, TNull]> {
   return Type.Union([schema, Type.Null()])
-}
-
-/** An object whose keys are data. */
-export function mapOf<T extends TSchema>(values: T): TUnsafe<Record<string, Static<T>>> {
-  return Type.Unsafe({ type: 'object', additionalProperties: values })
 }
 
 /** An object with the same kind of value under each of these keys. */
@@ -52,10 +37,6 @@ export function fields<const K extends string, T extends TSchema>(
   value: T,
 ): TObject<Record<K, T>> {
   return Type.Object(Object.fromEntries(keys.map((key) => [key, value])) as Record<K, T>)
-}
-
-export function oneOf<const T extends string>(names: readonly T[]): TUnsafe<T> {
-  return Type.Unsafe({ type: 'string', enum: names })
 }
 
 /** A field that only one version of Flink has. */

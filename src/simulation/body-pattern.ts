@@ -1,9 +1,6 @@
+import { isObject, refuse } from '../core/field-error.js'
 import { matchesName } from '../core/matches-name.js'
-import { isObject } from '../graph/fields.js'
-import { type Field, field, refuse } from './fields.js'
-
-/** The part of a JSON body that a rule asks for. */
-export type BodyPattern = { readonly [field: string]: unknown }
+import { expecting, mapOf, Type, tidying } from '../core/schema.js'
 
 const MAX_DEPTH = 16
 const MAX_VALUES = 256
@@ -29,9 +26,9 @@ export function matchesBody(pattern: unknown, value: unknown): boolean {
   return isPlain && matchesName(String(pattern), String(value))
 }
 
-export const BODY_PATTERN: Field<BodyPattern> = field(
-  { type: 'object' },
-  'an object with the fields that the body must have',
+/** The part of a JSON body that a rule asks for. */
+export const BODY_PATTERN = tidying(
+  expecting('an object with the fields that the body must have', mapOf(Type.Unknown())),
   (pattern, path) => {
     let values = 0
     const measure = (value: unknown, depth: number): void => {
@@ -41,6 +38,6 @@ export const BODY_PATTERN: Field<BodyPattern> = field(
       for (const item of Object.values(value)) measure(item, depth + 1)
     }
     measure(pattern, 0)
-    return isObject(pattern) ? pattern : undefined
+    return pattern
   },
 )

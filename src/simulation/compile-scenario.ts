@@ -1,11 +1,11 @@
 import { ManualClock } from '../core/clock.js'
 import type { Configuration } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
+import { FieldError, type FieldPath, isObject, refuse, shown } from '../core/field-error.js'
 import type { FlinkVersion } from '../core/flink-version.js'
 import { SILENT_LOGGER } from '../core/logger.js'
 import { matchesName } from '../core/matches-name.js'
 import { Random } from '../core/random.js'
-import { isObject } from '../graph/fields.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { JOB_NAME } from '../graph/options.js'
 import { withOverrides } from '../graph/overrides.js'
@@ -14,7 +14,6 @@ import { type BindingContext, graphOf, parseJarBinding } from '../jars/parse-jar
 import { TaskExecutors } from '../taskmanager/task-executors.js'
 import type { ParsedRule } from './fault-rule.js'
 import { targetJob } from './faults.js'
-import { FieldError, type FieldPath, refuse, shown } from './fields.js'
 import type { ParsedJob, ParsedScenario, TaskManagerGroup } from './scenario-format.js'
 import {
   checkJobs,
@@ -27,7 +26,7 @@ import {
 
 /** A scenario that is known to fit its cluster. It can be played any number of times. */
 export interface CompiledScenario {
-  readonly taskManagers: readonly TaskManagerGroup<number>[]
+  readonly taskManagers: readonly TaskManagerGroup[]
   readonly jarBindings: readonly JarBinding[]
   readonly jobs: readonly CompiledJob[]
   readonly faults: readonly ParsedRule[]
@@ -68,23 +67,20 @@ function isContainer(key: string): boolean {
 }
 
 /** Runs another reader on the `value` at `path`, and gives its refusal a place. */
-export async function within<T>(
-  path: FieldPath,
-  value: unknown,
-  read: () => T,
-): Promise<Awaited<T>> {
+export function within<T>(path: FieldPath, value: unknown, read: () => T): T {
   try {
-    return await read()
+    return read()
   } catch (error) {
     if (!(error instanceof InvalidInputError) || error instanceof FieldError) throw error
     const subject = path.length > 1 ? `${path[0]}[${path[1]}]: ` : ''
-    throw new FieldError([...path, ...placeIn(value, error.message)], subject + error.message)
+    const fault = { path: [...path, ...placeIn(value, error.message)], problem: error.message }
+    throw new FieldError(fault, subject + error.message)
   }
 }
 
-async function compileJob(job: ParsedJob, context: ScenarioContext): Promise<JobGraph> {
+function compileJob(job: ParsedJob, context: ScenarioContext): JobGraph {
   const { plan, file, name, load, savepointPath: path, allowNonRestoredState } = job
-  const graph = plan && file ? undefined : await graphOf({ plan, file }, context)
+  const graph = plan && file ? undefined : graphOf({ plan, file }, context)
   if (!graph) throw new InvalidInputError('A job needs exactly one of plan and file.')
   if (allowNonRestoredState !== undefined && !path)
     throw new InvalidInputError('The field allowNonRestoredState needs a savepointPath.')
@@ -129,10 +125,10 @@ function checkTargets(
 }
 
 /** Throws `FieldError` for all that the cluster would refuse later, and for faults that miss. */
-export async function compileScenario(
+export function compileScenario(
   scenario: ParsedScenario,
   context: ScenarioContext,
-): Promise<CompiledScenario> {
+): CompiledScenario {
   const { configuration, routes } = context
   const { faults = [], expectedJobs: expected = [], taskManagers } = scenario
   const unused = { clock: new ManualClock(), random: new Random(0), logger: SILENT_LOGGER }
@@ -141,8 +137,8 @@ export async function compileScenario(
   const jobs: CompiledJob[] = []
   const ids = new Set<string>()
   for (const [index, job] of (scenario.jobs ?? []).entries()) {
-    await within(['jobs', index], job, async () => {
-      const jobGraph = await compileJob(job, context)
+    within(['jobs', index], job, () => {
+      const jobGraph = compileJob(job, context)
       const { jobId } = jobGraph.plan
       if (jobId && ids.has(jobId)) refuse(['jobs', index, 'jobId'], `${jobId} is given twice`)
       if (jobId) ids.add(jobId)
@@ -153,7 +149,7 @@ export async function compileScenario(
   }
   const jarBindings: JarBinding[] = []
   for (const [index, json] of (scenario.jarBindings ?? []).entries()) {
-    const binding = await within(['jarBindings', index], json, () => parseJarBinding(json, context))
+    const binding = within(['jarBindings', index], json, () => parseJarBinding(json, context))
     jarBindings.push(binding)
     // A run may ask for any parallelism.
     const { jobGraph } = binding

@@ -1,7 +1,21 @@
-import type { BodyPattern } from './body-pattern.js'
-
-/** Milliseconds, or text as in Flink's options: "30 s". It passes on the cluster's clock. */
-export type Duration = number | string
+import {
+  choice,
+  described,
+  duration,
+  expecting,
+  flag,
+  Id,
+  number,
+  type Parsed,
+  record,
+  Type,
+  text,
+  type Written,
+  whole,
+} from '../core/schema.js'
+import { checked } from '../core/validate.js'
+import { MAX_PARALLELISM } from '../graph/limits.js'
+import { BODY_PATTERN } from './body-pattern.js'
 
 export const EVENTS = [
   'job-submitted',
@@ -21,72 +35,6 @@ export const EVENTS = [
   'jobmanager-restarted',
 ] as const
 
-export type ClusterEvent = (typeof EVENTS)[number]
-
-/** Without a job of its own, it takes the rule's. */
-export interface EventMatch extends JobMatch {
-  readonly event: ClusterEvent
-}
-
-export interface RuleCount {
-  /** How often the rule fires. Default: once, or always if it has `for`. */
-  readonly times?: number | 'always'
-  /** Lets this many matches pass first. */
-  readonly skip?: number
-  /** The chance that a match fires the rule. Default: 1. */
-  readonly probability?: number
-  /** Seeds this rule's draws. Default: from the cluster's seed. */
-  readonly seed?: number
-  /** The rule sleeps until this happens. */
-  readonly when?: ClusterEvent | EventMatch
-  /** The rule sleeps this long after it is added, or after its event. */
-  readonly after?: Duration
-  /** How long the rule is then awake. */
-  readonly for?: Duration
-}
-
-export interface RequestMatch {
-  /** Default: any. */
-  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
-  /** With or without `/v1`. `*` stands for any text, and `:jobid` or the like for one segment. */
-  readonly path: string
-  /** Fields that the JSON body must have. `*` stands for any text, and null for a missing field. */
-  readonly body?: BodyPattern
-}
-
-/** How an error status is sent. */
-interface Answer {
-  readonly message?: string
-  /** As a proxy's page, and not as Flink's JSON. */
-  readonly html?: boolean
-  /** Sent as `Retry-After`, in whole seconds. */
-  readonly retryAfter?: Duration
-}
-
-/** Without either field, any job matches. */
-export interface JobMatch {
-  readonly jobId?: string
-  /** `*` stands for any text. */
-  readonly jobName?: string
-}
-
-export interface TaskMatch extends JobMatch {
-  /** A vertex's id or name, or the name or uid of one of its operators. */
-  readonly vertex?: string
-  readonly subtask?: number
-}
-
-interface Failure {
-  /** A Java class name. */
-  readonly exception?: string
-  readonly message?: string
-}
-
-interface Repeated {
-  /** The time between one occasion and the next. */
-  readonly every?: Duration
-}
-
 export const HELD_STATES = [
   'INITIALIZING',
   'CANCELLING',
@@ -97,64 +45,165 @@ export const HELD_STATES = [
   'CHECKPOINT',
 ] as const
 
-export interface Hold extends TaskMatch, RuleCount {
-  readonly state: (typeof HELD_STATES)[number]
-  /** Default: until the rule is removed. */
-  readonly duration?: Duration
+export const COUNT = ['times', 'skip', 'probability', 'seed', 'when', 'after', 'for'] as const
+export const JOB = ['jobId', 'jobName'] as const
+const TASK = [...JOB, 'vertex', 'subtask'] as const
+export const ANSWER = ['status', 'message', 'html', 'retryAfter'] as const
+const FAILURE = ['exception', 'message'] as const
+
+export const EFFECTS = {
+  status: {
+    summary: 'Answers with this status, and does not apply the request.',
+    fields: ['request', ...ANSWER],
+    required: ['request', 'status'],
+  },
+  delay: {
+    summary: 'Applies the request late: after the duration, or when the rule is removed.',
+    fields: ['request', 'duration'],
+    required: ['request'],
+  },
+  drop: {
+    summary: 'Closes the connection, and does not apply the request.',
+    fields: ['request'],
+    required: ['request'],
+  },
+  'lose-reply': {
+    summary: 'Applies the request, then closes the connection or answers with the status.',
+    fields: ['request', ...ANSWER],
+    required: ['request'],
+  },
+  'delay-reply': {
+    summary: 'Applies the request, and answers after the duration, or when the rule is removed.',
+    fields: ['request', 'duration'],
+    required: ['request'],
+  },
+  'fail-task': {
+    summary: 'Fails a running task: now, and whenever one starts, or else at each interval.',
+    fields: [...TASK, ...FAILURE, 'every'],
+  },
+  'fail-initialization': {
+    summary: 'Fails a job while it is INITIALIZING.',
+    fields: [...JOB, ...FAILURE],
+  },
+  'decline-checkpoint': { summary: 'A task declines a checkpoint.', fields: [...TASK, ...FAILURE] },
+  'time-out-checkpoint': { summary: 'Tasks never acknowledge a checkpoint.', fields: TASK },
+  'fail-checkpoint': { summary: 'A checkpoint cannot be written.', fields: [...JOB, ...FAILURE] },
+  'decline-savepoint': {
+    summary: 'A task declines a savepoint, which counts against the tolerated failures.',
+    fields: [...TASK, ...FAILURE],
+  },
+  'time-out-savepoint': { summary: 'Tasks never acknowledge a savepoint.', fields: TASK },
+  'fail-savepoint': {
+    summary: 'A savepoint cannot be written. The job runs on.',
+    fields: [...JOB, ...FAILURE],
+  },
+  'fail-disposal': { summary: 'A savepoint cannot be deleted.', fields: FAILURE },
+  'fail-after-stop': {
+    summary: 'A task fails after the savepoint of a stop was written.',
+    fields: [...TASK, ...FAILURE],
+  },
+  'lose-taskmanager': {
+    summary: 'A TaskManager dies: the one named, else one that the job or any job uses.',
+    fields: [...JOB, 'taskManager', 'detection', 'replaceAfter', 'every'],
+  },
+  'restart-jobmanager': {
+    summary: 'The JobManager restarts, with or without its jobs.',
+    fields: ['keepJobs', 'downtime', 'every'],
+  },
+  hold: {
+    summary: 'Keeps a job, task or snapshot in a state: for the duration, or until it is removed.',
+    fields: ['state', ...TASK, 'duration'],
+    required: ['state'],
+  },
+} as const
+
+export type Effect = keyof typeof EFFECTS
+export type ClusterEvent = (typeof EVENTS)[number]
+
+const MAX_PATH_LENGTH = 500
+
+const jobName = described('* is any text.', text())
+const event = choice(EVENTS)
+
+const request = record(
+  {
+    method: described('Default: any.', choice(['GET', 'POST', 'PUT', 'PATCH', 'DELETE'])),
+    path: described(
+      'With or without /v1. * is any text, and :jobid or the like one segment.',
+      text(MAX_PATH_LENGTH),
+    ),
+    body: described(
+      'Fields that the JSON body must have. * is any text, and null a missing field.',
+      BODY_PATTERN,
+    ),
+  },
+  ['path'],
+)
+
+/** Without a job of its own, an event takes the rule's. */
+const eventMatch = record({ event, jobId: Id, jobName }, ['event'])
+const when = checked(
+  Type.Union([event, eventMatch]),
+  (given): Parsed<typeof eventMatch> => (typeof given === 'string' ? { event: given } : given),
+)
+
+const javaClass = expecting(
+  'a Java class name such as java.io.IOException',
+  Type.String({ pattern: '^[\\p{L}_$][\\p{L}\\d_$.]{0,499}$' }),
+)
+const times = expecting(
+  'a whole number from 1, or "always"',
+  Type.Union([whole(1), Type.Literal('always')]),
+)
+
+export const RULE_FIELDS = {
+  effect: choice(Object.keys(EFFECTS) as Effect[]),
+  request,
+  status: whole(200, 599),
+  html: described("Answers with a proxy's page, and not with Flink's JSON.", flag),
+  retryAfter: described('Sent as Retry-After, in whole seconds.', duration()),
+  jobId: Id,
+  jobName,
+  vertex: described("A vertex's id or name, or an operator's name or uid.", text()),
+  subtask: whole(0, MAX_PARALLELISM - 1),
+  exception: described('A Java class name.', javaClass),
+  message: text(65_536),
+  state: choice(HELD_STATES),
+  duration: described('Default: until the rule is removed.', duration()),
+  taskManager: described('An id from GET /taskmanagers.', text()),
+  detection: described(
+    'heartbeat: noticed after heartbeat.timeout. Default: immediate, unless that lag is on.',
+    choice(['immediate', 'heartbeat']),
+  ),
+  replaceAfter: described('A new one of the same size registers this much later.', duration()),
+  keepJobs: described('Default: true, as with high availability.', flag),
+  downtime: described("Flink's routes answer 503 for this long.", duration()),
+  every: described('The time between one occasion and the next.', duration(1)),
+  times: described('Default: 1, or always if the rule has for.', times),
+  skip: described('Lets this many matches pass first.', whole(0)),
+  probability: described('The chance that a match fires the rule. Default: 1.', number(0, 1)),
+  seed: described("Default: from the cluster's seed.", whole(Number.MIN_SAFE_INTEGER)),
+  when: described('The rule sleeps until this happens.', when),
+  after: described('The rule sleeps this long after it is added, or after its event.', duration()),
+  for: described('How long the rule is then awake.', duration(1)),
 }
 
-interface Effects {
-  status: Answer & { request: RequestMatch; status: number }
-  delay: { request: RequestMatch; duration?: Duration }
-  drop: { request: RequestMatch }
-  'lose-reply': Answer & { request: RequestMatch; status?: number }
-  'delay-reply': { request: RequestMatch; duration?: Duration }
-  'fail-task': TaskMatch & Failure & Repeated
-  'fail-initialization': JobMatch & Failure
-  'decline-checkpoint': TaskMatch & Failure
-  'time-out-checkpoint': TaskMatch
-  'fail-checkpoint': JobMatch & Failure
-  'decline-savepoint': TaskMatch & Failure
-  'time-out-savepoint': TaskMatch
-  'fail-savepoint': JobMatch & Failure
-  'fail-disposal': Failure
-  'fail-after-stop': TaskMatch & Failure
-  'lose-taskmanager': JobMatch &
-    Repeated & {
-      taskManager?: string
-      detection?: 'immediate' | 'heartbeat'
-      replaceAfter?: Duration
-    }
-  'restart-jobmanager': Repeated & { keepJobs?: boolean; downtime?: Duration }
-  hold: Hold
-}
+type AnyRule = ReturnType<typeof record<typeof RULE_FIELDS, 'effect'>>
+type Shape<E extends Effect> = (typeof EFFECTS)[E]
+type Allowed<E extends Effect> = Shape<E>['fields'][number] | (typeof COUNT)[number]
+type Needed<E extends Effect> = Shape<E> extends { required: readonly (infer Key)[] } ? Key : never
+type FieldsOf<E extends Effect> = Pick<Written<AnyRule>, Allowed<E>> &
+  Required<Pick<Written<AnyRule>, Allowed<E> & Needed<E>>>
 
-export type Effect = keyof Effects
-
-/** A rule as it is written. */
-export type FaultRule = {
-  [E in Effect]: Readonly<{ effect: E } & Effects[E] & RuleCount>
-}[Effect]
+/** A rule as it is written. Its times pass on the cluster's clock. */
+export type FaultRule = { [E in Effect]: { readonly effect: E } & FieldsOf<E> }[Effect]
+export type Hold = FieldsOf<'hold'>
 
 /** A rule that has been checked, with its times in milliseconds. */
-export interface ParsedRule extends TaskMatch, Failure, RuleCount {
-  readonly effect: Effect
-  readonly when?: EventMatch
-  readonly after?: number
-  readonly for?: number
-  readonly every?: number
-  readonly request?: RequestMatch
-  readonly status?: number
-  readonly html?: boolean
-  readonly retryAfter?: number
-  readonly duration?: number
-  readonly state?: Hold['state']
-  readonly taskManager?: string
-  readonly detection?: 'immediate' | 'heartbeat'
-  readonly replaceAfter?: number
-  readonly keepJobs?: boolean
-  readonly downtime?: number
-}
+export interface ParsedRule extends Parsed<AnyRule> {}
+/** Without either field, any job matches. */
+export type JobMatch = Pick<ParsedRule, (typeof JOB)[number]>
+export type TaskMatch = Pick<ParsedRule, (typeof TASK)[number]>
 
 /** A rule that a cluster has, and what it has done so far. */
 export interface Fault extends ParsedRule {

@@ -1,5 +1,6 @@
 import type { Configuration } from '../core/configuration.js'
 import { at, throwable } from '../core/errors.js'
+import { refuse, shown } from '../core/field-error.js'
 import type { DispatcherGateway } from '../dispatcher/dispatcher-gateway.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { jobSettings } from '../jobmaster/job-settings.js'
@@ -10,7 +11,6 @@ import type { ResourceManager, TaskManager } from '../taskmanager/resource-manag
 import type { ClusterEvent, Effect, ParsedRule } from './fault-rule.js'
 import { type ActiveRule, FaultRules, type FaultRulesOptions } from './fault-rules.js'
 import { taskFailure } from './faulty-tasks.js'
-import { refuse, shown } from './fields.js'
 import {
   checkJobs,
   checkPathVertex,

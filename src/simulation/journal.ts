@@ -1,4 +1,4 @@
-import { isObject } from '../graph/fields.js'
+import { isObject } from '../core/field-error.js'
 import type { Effect } from './fault-rule.js'
 import { JobHistory } from './job-history.js'
 import { Redactor } from './redact.js'

@@ -1,4 +1,5 @@
 import { at } from '../core/errors.js'
+import { type FieldPath, refuse, shown } from '../core/field-error.js'
 import type { JobId } from '../core/ids.js'
 import { matchesName } from '../core/matches-name.js'
 import { operatorIdOfUid } from '../graph/hashing.js'
@@ -6,7 +7,6 @@ import type { JobGraph } from '../graph/job-graph.js'
 import type { ExecutionAttempt } from '../taskmanager/gateway.js'
 import { type VertexShape, vertexShapes } from '../taskmanager/simulated/vertex-shape.js'
 import type { JobMatch, ParsedRule, TaskMatch } from './fault-rule.js'
-import { type FieldPath, refuse, shown } from './fields.js'
 import { pathPattern, routesOf } from './path-pattern.js'
 
 export interface NamedJob {

@@ -1,12 +1,10 @@
 import { readFile } from 'node:fs/promises'
 import { InvalidInputError } from '../core/errors.js'
+import { MAX_GRAPH_BYTES } from '../core/input-file.js'
 import { call, runLater, withFile } from '../core/io.js'
 import { STREAM_HEADER } from '../java/protocol.js'
 import { IO_EXCEPTION } from './files.js'
 import type { ReceivedFile } from './jar-store.js'
-
-/** A graph is read in memory. */
-export const MAX_GRAPH_BYTES = 256 * 2 ** 20
 
 /** The bytes of an uploaded graph. Of a large file that is none, only the four that show it. */
 export async function readGraphFile({ content, size }: ReceivedFile): Promise<Buffer> {

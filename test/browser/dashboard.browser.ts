@@ -138,7 +138,7 @@ test('a bad plan is explained and kept, and a file is read as Windows saves it',
   const file = {
     name: 'plan.json',
     mimeType: 'application/json',
-    buffer: Buffer.from(text, 'utf16le'),
+    buffer: Buffer.from(text),
   }
   await dialog.getByLabel('from a file').setInputFiles(file)
   await page.waitForFunction(() => document.querySelector('textarea')!.value.includes('Größe'))

@@ -101,9 +101,10 @@ t.test('a plan reads the same however it was saved', async (t) => {
   const printed = `WARNING: [x]\n${rule} Execution Plan ${rule}\n${text}\n${rule}${rule}\n\nNo description.`
   for (const body of [text, text.replaceAll('\n', '\r\n'), printed.replaceAll('\n', '\r\n')]) {
     for (const saved of [body, `\ufeff${body}`]) {
+      t.strictSame(decodePlan(Buffer.from(saved)), plan)
       const utf16 = () => Buffer.from(saved, 'utf16le')
-      for (const bytes of [Buffer.from(saved), utf16(), utf16().swap16()])
-        t.strictSame(decodePlan(bytes), plan)
+      for (const bytes of [utf16(), utf16().swap16()])
+        t.throws(() => decodePlan(bytes), refused(/not UTF-8 text at line 1.*Save it as UTF-8/))
     }
   }
 })

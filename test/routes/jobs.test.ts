@@ -31,7 +31,7 @@ t.test('a plan reads the same however it is saved or labelled', async (t) => {
     '\n',
     '\r\n',
   )
-  const bodies = [Buffer.from(`\ufeff${text}`), Buffer.from(`\ufeff${text}`, 'utf16le')]
+  const bodies = [Buffer.from(`\ufeff${text}`), Buffer.from(text)]
   for (const type of ['application/x-www-form-urlencoded', 'text/plain; charset=x', 'nonsense']) {
     for (const body of bodies) {
       const { jobUrl } = (await call('POST', '/jobs', body, { 'content-type': type })).body
@@ -45,6 +45,7 @@ t.test('a bad plan gets a 400 that names the cause, and leaves no job', async (t
   const [source, totals] = twoVertexPlan().nodes
   const cases: [unknown, RegExp][] = [
     ['{"nodes": [', /not valid JSON.*line 1/],
+    [Buffer.from('{}', 'utf16le'), /not UTF-8 text at line 1/],
     ['[]', /plan/i],
     ['{}', /nodes is missing/],
     ['7', /plan/i],

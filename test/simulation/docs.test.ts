@@ -3,8 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { parse } from 'yaml'
-import { EVENTS, HELD_STATES } from '../../src/simulation/fault-rule.js'
-import { RULE_FIELDS } from '../../src/simulation/parse-rule.js'
+import { EFFECTS, EVENTS, HELD_STATES, RULE_FIELDS } from '../../src/simulation/fault-rule.js'
 import { flinklet } from '../support/cli.js'
 import { repoPath } from '../support/recordings.js'
 import { simCluster } from './support.js'
@@ -30,12 +29,7 @@ t.test('its scenario and rules are accepted, and it names every effect and field
   const { sim } = await simCluster(t, { scenario: parse(blocks('yaml')[0]!) })
   for (const rule of blocks('json')) await sim.addFault(JSON.parse(rule))
   t.equal((await sim.faults()).length, 7)
-  const names = [
-    ...Object.keys(RULE_FIELDS),
-    ...(RULE_FIELDS.effect.schema.enum as string[]),
-    ...EVENTS,
-    ...HELD_STATES,
-  ]
+  const names = [...Object.keys(RULE_FIELDS), ...Object.keys(EFFECTS), ...EVENTS, ...HELD_STATES]
   t.strictSame(
     names.filter((name) => !new RegExp(`[\`"]${name}[\`"]`).test(page)),
     [],

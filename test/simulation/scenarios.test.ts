@@ -88,7 +88,6 @@ t.test('a recovered job is not submitted a second time', async (t) => {
 t.test('a file reads the same however it was saved', async (t) => {
   const forms = [
     `\ufeff${example.replaceAll('\n', '\r\n')}`,
-    Buffer.from(`\ufeff${example}`, 'utf16le'),
     JSON.stringify(parse(example), undefined, '\t'),
     example
       .replace('jobName: orders, v', '<<: &job { jobName: orders }, v')
@@ -140,6 +139,8 @@ t.test('a mistake is refused with its line', async (t) => {
     )
     if (breaksSchema) t.notOk(fitsSchema(parse(text)))
   }
+  const utf16 = Buffer.from(`\ufeff${example}`, 'utf16le')
+  t.match(await refusal({ scenario: saved(t, utf16) }), /scenario.yaml .* not UTF-8 text at line 1/)
   t.match(await refusal({ scenario: saved(t, '# nothing') }), /is empty/)
   t.match(await refusal({ scenario: saved(t, '- a') }), /must be an object, not a list/)
   t.match(await refusal({ scenario: saved(t, '{\n"jobs": [\n') }), /line \d: This is not valid/)

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Configuration } from '../../core/configuration.js'
 import { InvalidInputError } from '../../core/errors.js'
 import { FLINK_RELEASES, FLINK_VERSIONS, type FlinkVersion } from '../../core/flink-version.js'
+import { readInputFile } from '../../core/input-file.js'
 import { decodeJsonText } from '../../core/json-text.js'
 import { PARALLELISM_OVERRIDES } from '../../graph/options.js'
 
@@ -34,18 +35,10 @@ export async function readConfigFolder(
     throw new InvalidInputError(`The configuration folder ${folder} has no ${STANDARD}.${why}`)
   }
   const path = join(folder, name)
-  const text = decodeJsonText(bytesOf(path), path, 'YAML')
+  const text = decodeJsonText(readInputFile(path), path, 'YAML')
   const entries = name === LEGACY ? legacyEntries(text) : await standardEntries(text, path)
   const onlyReader = name === LEGACY ? legacyReader : undefined
   return { configuration: Object.fromEntries(entries), onlyReader }
-}
-
-function bytesOf(path: string): Buffer {
-  try {
-    return readFileSync(path)
-  } catch (error) {
-    throw new InvalidInputError(`Cannot read ${path}: ${(error as Error).message}`)
-  }
 }
 
 /** No YAML: `#` starts a comment anywhere, quotes are kept, and a line without ": " is skipped. */

@@ -1,10 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { extname, resolve } from 'node:path'
-import { gunzipSync } from 'node:zlib'
-import { InvalidInputError } from '../../core/errors.js'
-
-/** The most that a gzipped file may unpack to, and so the memory that a small file can claim. */
-const MAX_UNPACKED_BYTES = 512 * 2 ** 20
+import { reading, unpacked } from '../../core/input-file.js'
 
 const MODULE_EXTENSIONS = new Set(['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'])
 
@@ -27,7 +23,7 @@ export type JobFile = { readonly name: string; readonly path: string } & (
 export function openJobFile(file: string): JobFile {
   const path = resolve(file)
   const extension = extname(path).toLowerCase()
-  try {
+  return reading(file, () => {
     if (MODULE_EXTENSIONS.has(extension) || extension === '.jar') {
       assertReadable(path)
       return { kind: extension === '.jar' ? 'jar' : 'module', name: file, path }
@@ -41,9 +37,7 @@ export function openJobFile(file: string): JobFile {
       path,
       bytes,
     }
-  } catch (error) {
-    throw new InvalidInputError(`Cannot read ${file}: ${reasonOf(error as NodeJS.ErrnoException)}.`)
-  }
+  })
 }
 
 function assertReadable(path: string): void {
@@ -53,18 +47,4 @@ function assertReadable(path: string): void {
   } finally {
     closeSync(descriptor)
   }
-}
-
-function unpacked(bytes: Buffer): Buffer {
-  const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b
-  return gzipped ? gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }) : bytes
-}
-
-function reasonOf({ code = '', message }: NodeJS.ErrnoException): string {
-  if (code === 'ENOENT') return 'there is no such file'
-  if (code === 'EISDIR') return 'it is a folder'
-  if (code === 'EACCES') return 'permission denied'
-  if (code === 'ERR_BUFFER_TOO_LARGE')
-    return `it unpacks to more than ${MAX_UNPACKED_BYTES / 2 ** 20} MB`
-  return code.startsWith('Z_') ? `its gzip data is damaged (${message})` : message
 }

@@ -6,7 +6,7 @@ import { FAITHFUL, type RouteModule, routes } from '../api.js'
 import { restHandlerError } from '../errors.js'
 import { uploadedFiles } from '../multipart.js'
 import { SUBMIT_ENABLED } from '../options.js'
-import { Empty, ErrorBody, type Static, Type, unchecked } from '../schema.js'
+import { Empty, ErrorBody, readByHandler, type Static, Type } from '../schema.js'
 import { JarParams, planJarRoutes, runJarRoute } from './jar-runs.js'
 
 const JarFile = Type.Object({
@@ -28,7 +28,7 @@ const uploadRoute: RouteModule = (api, context) => {
     summary: "Stores a jar. Its id is the last segment of the answer's filename.",
     'x-flink': FAITHFUL,
     consumes: ['multipart/form-data'],
-    body: unchecked(Type.Object({ jarfile: Type.String({ format: 'binary' }) })),
+    body: readByHandler(Type.Object({ jarfile: Type.String({ format: 'binary' }) })),
     response: {
       200: Type.Object({ filename: Type.String(), status: Type.Literal('success') }),
       400: ErrorBody,

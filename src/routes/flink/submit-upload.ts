@@ -1,8 +1,9 @@
 import type { FastifyRequest } from 'fastify'
 import { InvalidInputError, stackTrace, throwable } from '../../core/errors.js'
+import { FieldError, isObject } from '../../core/field-error.js'
 import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type { JobId } from '../../core/ids.js'
-import { isObject } from '../../graph/fields.js'
+import { read } from '../../core/validate.js'
 import { readUpload, type Upload } from '../../java/read-upload.js'
 import { initializationFailure } from '../../jobmaster/initialization-failure.js'
 import type { ReceivedFile } from '../../storage/jar-store.js'
@@ -11,6 +12,7 @@ import type { RouteContext } from '../context.js'
 import { badBodyError, RestError, restHandlerError } from '../errors.js'
 import { uploadedFiles } from '../multipart.js'
 import { isTrusted } from '../safety.js'
+import { expecting, type Parsed, partial, Type, tidying, withoutNulls } from '../schema.js'
 
 const GRAPH_TYPE = { StreamGraph: 'ExecutionPlan', JobGraph: 'JobGraph' } as const
 const MISSING_FILE =
@@ -35,34 +37,43 @@ interface SubmittedFiles {
   readonly jars: readonly ReceivedFile[]
 }
 
+const fileName = Type.String()
+const FILE_NAMES = partial({
+  jobGraphFileName: fileName,
+  executionPlanFileName: fileName,
+  jobJarFileNames: Type.Array(fileName),
+  jobArtifactFileNames: Type.Array(Type.Object({ fileName })),
+})
+const REQUEST_PART = tidying(expecting('a JSON object', FILE_NAMES), withoutNulls)
+
+function requestPart(request: FastifyRequest): Parsed<typeof REQUEST_PART> {
+  try {
+    return read(REQUEST_PART, request.body ?? {}, { path: ['request'], coerce: true })
+  } catch (error) {
+    throw error instanceof FieldError ? badBodyError(request, error.message) : error
+  }
+}
+
 function submittedFiles(request: FastifyRequest, version: FlinkVersion): SubmittedFiles {
-  const body = request.body ?? {}
-  if (!isObject(body)) throw badBodyError(request, 'The part "request" must be a JSON object.')
+  const body = requestPart(request)
   const takesPlans = FLINK_RELEASES[version].uploads === 'StreamGraph'
   const graphName = (takesPlans ? body.executionPlanFileName : null) ?? body.jobGraphFileName
-  if (graphName === undefined || graphName === null) {
+  if (graphName === undefined) {
     const mayBePlan = !uploadedFiles(request) && Number(request.headers['content-length']) > 0
     const hint = body.executionPlanFileName ? AS_2_2 : mayBePlan && NO_NODES
     const cause = hint ? throwable('java.lang.IllegalArgumentException', hint) : undefined
     throw restHandlerError(400, 'The jobGraphFileName field must not be omitted or be null.', cause)
   }
   const files = new Map(uploadedFiles(request)?.map((file) => [file.name, file]))
-  const find = (type: string, name: unknown): ReceivedFile => {
-    if (typeof name === 'object') throw badBodyError(request, 'A file name must be a string.')
-    const file = files.get(String(name))
+  const find = (type: string, name: string): ReceivedFile => {
+    const file = files.get(name)
     if (file) return file
     const message = `${type} file ${name} could not be found on the server.`
     throw new RestError(400, stackTrace(throwable(MISSING_FILE, message)))
   }
-  const listed = (key: string): unknown[] => {
-    const list = body[key] ?? []
-    if (!Array.isArray(list)) throw badBodyError(request, `The field ${key} must be a list.`)
-    return list
-  }
   const graph = find(GRAPH_TYPE[FLINK_RELEASES[version].uploads], graphName)
-  const jars = new Set(listed('jobJarFileNames').map((name) => find('Jar', name)))
-  for (const artifact of listed('jobArtifactFileNames'))
-    find('Artifact', isObject(artifact) ? artifact.fileName : null)
+  const jars = new Set(body.jobJarFileNames?.map((name) => find('Jar', name)))
+  for (const { fileName } of body.jobArtifactFileNames ?? []) find('Artifact', fileName)
   return { graph, jars: [...jars] }
 }
 

@@ -1,16 +1,16 @@
 import type { FastifyRequest } from 'fastify'
-import { InvalidInputError } from '../../core/errors.js'
+import { isObject } from '../../core/field-error.js'
 import type { JobId } from '../../core/ids.js'
+import { read } from '../../core/validate.js'
 import { FIXED_JOB_ID } from '../../graph/options.js'
 import { parsePlan } from '../../graph/parse-plan.js'
 import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
 import { StreamGraph } from '../../graph/stream-graph.js'
-import type { UserCode } from '../../taskmanager/gateway.js'
 import { modelled, type RouteModule } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { MAX_CONTENT_LENGTH } from '../options.js'
 import { isTrusted, requireToken } from '../safety.js'
-import { ErrorBody, Type, unchecked } from '../schema.js'
+import { ErrorBody, readByHandler, Type } from '../schema.js'
 import { newJobId } from './job-lookup.js'
 import { isUpload, submitUpload } from './submit-upload.js'
 
@@ -19,20 +19,11 @@ const Code = Type.Object(
   { description: "The job's functions, as the SDK packs them. Needs the Bearer token." },
 )
 
-const Submission = unchecked({
+const Submission = readByHandler({
   ...PLAN_SCHEMA,
-  properties: { ...(PLAN_SCHEMA.properties as object), code: Code },
+  title: undefined,
+  properties: { ...PLAN_SCHEMA.properties, code: Code },
 })
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-
-function userCode(code: unknown): UserCode {
-  if (isObject(code) && typeof code.kind === 'string') {
-    return { kind: code.kind, content: code.content }
-  }
-  throw new InvalidInputError('The field code must be an object with "kind" and "content".')
-}
 
 async function submitPlan(request: FastifyRequest, context: RouteContext): Promise<JobId> {
   const { body } = request
@@ -44,7 +35,7 @@ async function submitPlan(request: FastifyRequest, context: RouteContext): Promi
   )
   await context.dispatcher.submitJob({
     jobGraph,
-    code: code === null ? undefined : userCode(code),
+    code: code === null ? undefined : read(Code, code, { path: ['code'] }),
     trusted: isTrusted(request, context),
   })
   return jobGraph.jobId

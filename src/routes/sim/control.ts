@@ -4,22 +4,25 @@ import { HEARTBEAT_LAG } from '../../taskmanager/options.js'
 import { MAX_SLOTS_PER_TASK_MANAGER } from '../../taskmanager/resource-manager.js'
 import { type RouteModule, routes } from '../api.js'
 import { RestError } from '../errors.js'
-import { Empty, ErrorBody, Id, JobParams, TaskManagerParams, Type } from '../schema.js'
+import {
+  Empty,
+  ErrorBody,
+  Id,
+  JobParams,
+  record,
+  TaskManagerParams,
+  Type,
+  whole,
+} from '../schema.js'
 
 /** A year. Every event in between is run, so the time taken grows with the span. */
 export const MAX_ADVANCE_MS = 365 * 86_400_000
-
-/** A misspelt field would otherwise be a fault that silently never happens. */
-const CLOSED = { additionalProperties: false }
 
 const addTaskManagerRoute: RouteModule = (api, context) => {
   const schema = {
     operationId: 'addTaskManager',
     summary: "Adds a TaskManager, by default with the cluster's number of slots.",
-    body: Type.Object(
-      { slots: Type.Optional(Type.Integer({ minimum: 1, maximum: MAX_SLOTS_PER_TASK_MANAGER })) },
-      CLOSED,
-    ),
+    body: record({ slots: whole(1, MAX_SLOTS_PER_TASK_MANAGER) }),
     response: { 201: Type.Object({ id: Type.String(), slots: Type.Integer() }), 400: ErrorBody },
   }
   api.post('/sim/taskmanagers', { schema }, ({ body }, reply) => {
@@ -50,7 +53,7 @@ const advanceClockRoute: RouteModule = (api, context) => {
   const schema = {
     operationId: 'advanceClock',
     summary: 'Moves a manual clock on, and answers when all that was due has happened.',
-    body: Type.Object({ millis: Type.Integer({ minimum: 0, maximum: MAX_ADVANCE_MS }) }, CLOSED),
+    body: record({ millis: whole(0, MAX_ADVANCE_MS) }, ['millis']),
     response: { 200: Type.Object({ now: Type.Integer() }), 400: ErrorBody, 409: ErrorBody },
   }
   api.post('/sim/clock/advance', { schema }, ({ body }) => {
@@ -68,14 +71,7 @@ const failTaskRoute: RouteModule = (api, context) => {
     operationId: 'failTask',
     summary: "Fails one of a job's tasks, by default the first. Its restart strategy applies.",
     params: JobParams,
-    body: Type.Object(
-      {
-        vertexId: Type.Optional(Id),
-        subtask: Type.Optional(Type.Integer({ minimum: 0 })),
-        message: Type.Optional(Type.String({ maxLength: 65_536 })),
-      },
-      CLOSED,
-    ),
+    body: record({ vertexId: Id, subtask: whole(0), message: Type.String({ maxLength: 65_536 }) }),
     response: { 200: Empty, 400: ErrorBody, 404: ErrorBody, 409: ErrorBody },
   }
   api.post('/sim/jobs/:jobid/fail', { schema }, ({ params, body }) => {
@@ -94,7 +90,7 @@ const resetRoute: RouteModule = (api, context) => {
     summary: 'Makes the cluster as it was at its start, its manual clock and its seed too.',
     description:
       "Forgets jobs, jars, rules and the journal. Snapshots in the machine's own folders stay.",
-    body: Type.Object({ scenario: Type.Optional(scenario) }, CLOSED),
+    body: record({ scenario }),
     response: { 200: Empty, 400: ErrorBody },
   }
   api.post('/sim/reset', { schema }, ({ body }) => {

@@ -1,12 +1,12 @@
-import type { Fault } from '../../simulation/fault-rule.js'
+import { type Fault, RULE_FIELDS } from '../../simulation/fault-rule.js'
 import type { ActiveRule } from '../../simulation/fault-rules.js'
-import { RULE, RULE_FIELDS } from '../../simulation/parse-rule.js'
+import { parseRule, RULE } from '../../simulation/parse-rule.js'
 import { checkRoute } from '../../simulation/targets.js'
 import { type RouteModule, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { RestError } from '../errors.js'
 import { FLINK_ROUTES } from '../flink/flink-routes.js'
-import { Empty, ErrorBody, Type, unchecked } from '../schema.js'
+import { Empty, ErrorBody, readByHandler, Type } from '../schema.js'
 
 const FaultView = Type.Unsafe<Fault>({
   title: 'Fault',
@@ -14,7 +14,7 @@ const FaultView = Type.Unsafe<Fault>({
   required: ['id', 'effect', 'times', 'fired', 'holding'],
   properties: {
     id: Type.Integer(),
-    ...Object.fromEntries(Object.entries(RULE_FIELDS).map(([key, { schema }]) => [key, schema])),
+    ...RULE_FIELDS,
     fired: Type.Integer({ description: 'How often it has fired.' }),
     holding: Type.Integer({ description: 'How many things it keeps waiting now.' }),
   },
@@ -33,11 +33,11 @@ const addRoute: RouteModule = (api, context) => {
     operationId: 'addFault',
     summary: 'Adds a rule: a fault on requests or in the cluster, or a hold.',
     description: 'A rule that can fire at once has fired when this answers.',
-    body: unchecked(RULE.schema),
+    body: readByHandler(RULE),
     response: { 201: FaultView, 400: ErrorBody },
   }
   api.post('/sim/faults', { schema }, ({ body }, reply) => {
-    const rule = RULE.read(body, [])
+    const rule = parseRule(body, [])
     checkRoute(rule, FLINK_ROUTES.keys(), [])
     context.faults.check(rule)
     const active = context.faults.add(rule)

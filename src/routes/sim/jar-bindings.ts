@@ -1,38 +1,22 @@
-import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
 import type { JarBinding } from '../../jars/jar-bindings.js'
-import { parseJarBinding } from '../../jars/parse-jar-binding.js'
+import { JAR_BINDING, parseJarBinding } from '../../jars/parse-jar-binding.js'
 import type { RouteModule } from '../api.js'
 import { RestError } from '../errors.js'
 import { isTrusted } from '../safety.js'
-import { Empty, ErrorBody, mapOf, named, type Static, Type, unchecked } from '../schema.js'
+import {
+  Empty,
+  ErrorBody,
+  mapOf,
+  named,
+  partial,
+  readByHandler,
+  type Static,
+  Type,
+} from '../schema.js'
 
-const COMMON = {
-  jar: Type.Optional(Type.String({ description: 'The name at upload. * stands for any text.' })),
-  entryClass: Type.Optional(Type.String({ description: "As requested, else the manifest's." })),
-  args: Type.Optional(Type.Array(Type.String(), { description: "All must be among the run's." })),
-  throws: Type.Optional(
-    Type.Object(
-      { exception: Type.Optional(Type.String()), message: Type.String() },
-      { description: "What the jar's main throws, in place of building a job." },
-    ),
-  ),
-  load: Type.Optional(mapOf(Type.Unknown())),
-}
-
-export const NewBinding = Type.Object({
-  ...COMMON,
-  plan: Type.Optional(Type.Unsafe<object>(PLAN_SCHEMA)),
-  graph: Type.Optional(
-    Type.String({
-      description: "In base64, a graph serialized by Flink's client, gzipped or not.",
-    }),
-  ),
-})
-
-const Binding = named(
-  'JarBinding',
-  Type.Object({ id: Type.Integer(), ...COMMON, jobName: Type.Optional(Type.String()) }),
-)
+const { jar, entryClass, args, throws } = JAR_BINDING.properties
+const SHOWN = { jar, entryClass, args, throws, load: mapOf(Type.Unknown()), jobName: Type.String() }
+const Binding = named('JarBinding', partial({ id: Type.Integer(), ...SHOWN }, ['id']))
 
 function bindingView(binding: JarBinding & { id: number }): Static<typeof Binding> {
   const { id, jar, entryClass, args, load, jobGraph } = binding
@@ -48,11 +32,11 @@ export const jarBindingRoutes: RouteModule = (api, context) => {
     operationId: 'bindJar',
     summary: 'Says which job the jars with this name or entry class hold.',
     description: 'Replaces a binding that has the same jar, entryClass and args.',
-    body: unchecked(NewBinding),
+    body: readByHandler(JAR_BINDING),
     response: { 201: Binding, 400: ErrorBody },
   }
-  api.post('/sim/jar-bindings', { schema: add }, async (request, reply) => {
-    const binding = await parseJarBinding(request.body, { flinkVersion: context.flinkVersion })
+  api.post('/sim/jar-bindings', { schema: add }, (request, reply) => {
+    const binding = parseJarBinding(request.body, { flinkVersion: context.flinkVersion })
     const id = context.jarBindings.add({ ...binding, untrusted: !isTrusted(request, context) })
     reply.code(201)
     return bindingView({ ...binding, id })

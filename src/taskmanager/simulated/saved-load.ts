@@ -1,34 +1,40 @@
 import type { StatePayload } from '../../checkpoint/snapshot.js'
 import { FlinkError, throwable } from '../../core/errors.js'
-import { type LoadChange, parseVertexLoad } from './load.js'
+import { FieldError } from '../../core/field-error.js'
+import { type Parsed, Type } from '../../core/schema.js'
+import { read } from '../../core/validate.js'
+import { VERTEX_LOAD } from './load-format.js'
 
 const WRITER = 'simulated/'
 const FORMAT = `${WRITER}1`
 
-export interface SavedVertexLoad {
-  readonly load: LoadChange
-  /** The instant that the steps of its rate count from. */
-  readonly since: number
-}
+const amount = Type.Number({ minimum: 0 })
 
-/** The load of a whole job, as it stood. */
-export interface SavedJobLoad {
-  /** A digest of the load that it was submitted with. */
-  readonly submitted: string
-  readonly vertices: readonly (SavedVertexLoad & { readonly id: string })[]
-}
+/** `since` is the instant that the steps of its rate count from. */
+const vertex = Type.Object({ load: VERTEX_LOAD, since: Type.Number() })
+
+/** The load of a whole job, as it stood, with a digest of the load that it was submitted with. */
+const job = Type.Object({
+  submitted: Type.String(),
+  vertices: Type.Array(Type.Object({ ...vertex.properties, id: Type.String() })),
+})
 
 /** Where a source stood at a checkpoint. */
-export interface SavedSource extends SavedVertexLoad {
-  readonly time: number
+const SOURCE = Type.Object({
+  ...vertex.properties,
+  time: amount,
   /** How many records it had left behind it, and how many waited. */
-  readonly read: number
-  readonly pending: number
+  read: amount,
+  pending: amount,
   /** By subtask, if they were not equally far: `read` as if all were as far as that one. */
-  readonly reads?: readonly number[]
+  reads: Type.Optional(Type.Array(amount)),
   /** Only with the first source of a checkpoint. */
-  readonly job?: SavedJobLoad
-}
+  job: Type.Optional(job),
+})
+
+export type SavedVertexLoad = Parsed<typeof vertex>
+export type SavedJobLoad = Parsed<typeof job>
+export type SavedSource = Parsed<typeof SOURCE>
 
 /** Marks a handle as simulated. Its size is all that there is to know. */
 export const EMPTY_PAYLOAD: StatePayload = { format: FORMAT, read: () => Buffer.from('{}') }
@@ -41,19 +47,12 @@ export function sourcePayload(source: SavedSource): StatePayload {
 export function readSource(payload: StatePayload): SavedSource | undefined {
   if (!payload.format.startsWith(WRITER)) return undefined
   if (payload.format !== FORMAT) unreadable(`its format is ${payload.format}, not ${FORMAT}`)
-  const { source } = JSON.parse(new TextDecoder().decode(payload.read())) as {
-    source?: SavedSource
+  const { source } = JSON.parse(new TextDecoder().decode(payload.read()))
+  try {
+    return source ? read(SOURCE, source) : undefined
+  } catch (error) {
+    throw error instanceof FieldError ? unreadable(error.message.slice(0, -1)) : error
   }
-  if (!source) return undefined
-  for (const amount of [source.time, source.read, source.pending, ...(source.reads ?? [])])
-    if (!(Number.isFinite(amount) && amount >= 0)) unreadable('its position is no number')
-  const job = source.job && { ...source.job, vertices: source.job.vertices.map(checked) }
-  return { ...checked(source), job }
-}
-
-function checked<T extends SavedVertexLoad>(saved: T): T {
-  if (!Number.isFinite(saved.since)) unreadable('its rate has no start')
-  return { ...saved, load: parseVertexLoad(saved.load, 'the saved load') }
 }
 
 function unreadable(reason: string): never {

@@ -1,19 +1,18 @@
 import { dirname } from 'node:path'
 import type { Document, Node, Scalar } from 'yaml'
-import { InvalidInputError } from '../core/errors.js'
-import { decodeJsonText } from '../core/json-text.js'
-import { readOrExplain } from '../jars/parse-jar-binding.js'
-import { messageOf } from '../storage/files.js'
-import { type FieldPath, shown } from './fields.js'
+import { InvalidInputError } from './errors.js'
+import { type FieldPath, shown } from './field-error.js'
+import { readInputFile } from './input-file.js'
+import { decodeJsonText } from './json-text.js'
 
 type Yaml = typeof import('yaml')
 
-export const MAX_SCENARIO_BYTES = 16 * 2 ** 20
+export const MAX_YAML_BYTES = 16 * 2 ** 20
 /** Anchors may be used freely, but not to make a small file stand for a huge one. */
 const MAX_ALIAS_COUNT = 10_000
 
-/** A scenario as data, and where its parts came from. */
-export interface ScenarioSource {
+/** A scenario or a list of jar bindings as data, and where its parts came from. */
+export interface DataSource {
   readonly json: unknown
   /** What the files that it names are relative to. */
   readonly folder: string
@@ -90,10 +89,10 @@ function offsetOf(yaml: Yaml, document: Document, path: FieldPath): number {
 }
 
 /** JSON is read as the YAML that it also is, which gives every value a line. */
-export async function readScenarioFile(file: string): Promise<ScenarioSource> {
-  const bytes = readOrExplain(file)
-  if (bytes.length > MAX_SCENARIO_BYTES)
-    throw new InvalidInputError(`${file} is larger than the limit of ${MAX_SCENARIO_BYTES} bytes.`)
+export async function readYamlFile(file: string): Promise<DataSource> {
+  const bytes = readInputFile(file)
+  if (bytes.length > MAX_YAML_BYTES)
+    throw new InvalidInputError(`${file} is larger than the limit of ${MAX_YAML_BYTES} bytes.`)
   const text = decodeJsonText(bytes, file, 'YAML or JSON').replace(/\r\n?/g, '\n')
   const yaml = await import('yaml')
   const lineCounter = new yaml.LineCounter()
@@ -120,6 +119,6 @@ export async function readScenarioFile(file: string): Promise<ScenarioSource> {
     const json: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_COUNT })
     return { json, folder: dirname(file), place: (path) => line(offsetOf(yaml, document, path)) }
   } catch (error) {
-    throw new InvalidInputError(`${file} is not valid YAML: ${messageOf(error)}.`)
+    throw new InvalidInputError(`${file} is not valid YAML: ${(error as Error).message}.`)
   }
 }
