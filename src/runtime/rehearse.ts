@@ -3,8 +3,10 @@ import { at, throwable, toThrowable } from '../core/errors.js'
 import type { NodeProgram, OperatorDescriptor } from '../streaming/program.js'
 import type { StateDeclaration } from '../streaming/state.js'
 import { checkSinkRestore, checkSourceRestore } from './connectors/check-restore.js'
+import { JOIN_BUFFER_TYPE, JOIN_BUFFERS } from './operators/joins.js'
 import { REDUCTION_STATE } from './operators/reductions.js'
 import { WINDOW_STATE, windowStateType } from './operators/window-contents.js'
+import { WINDOW_TIMERS } from './operators/window-timers.js'
 import type { LoadedOperatorState } from './protocol.js'
 import {
   assignState,
@@ -68,8 +70,9 @@ export async function rehearse(
 
 /** Whether a function of the user's could ask for a state. */
 function hasContext(operator: OperatorDescriptor): boolean {
-  if (operator.kind === 'window') return Boolean(operator.process ?? operator.result)
-  return ['map', 'flatMap', 'filter', 'process', 'forEach'].includes(operator.kind)
+  if (operator.kind === 'window')
+    return Boolean(operator.process ?? operator.result ?? operator.join)
+  return ['map', 'flatMap', 'filter', 'process', 'intervalJoin', 'forEach'].includes(operator.kind)
 }
 
 export function claimsOf({ operator, states = {} }: NodeProgram): Claim[] {
@@ -95,7 +98,13 @@ function builtInClaims(operator: OperatorDescriptor): Claim[] {
       return [{ name: REDUCTION_STATE, kind: 'VALUE' }]
     case 'window':
       return [
-        { name: WINDOW_STATE, kind: windowStateType(operator.contents), panes: true },
+        { name: WINDOW_STATE, kind: windowStateType(operator), panes: true },
+        ...(operator.trigger ? [{ name: WINDOW_TIMERS, kind: 'MAP' }] : []),
+        ...TIMERS,
+      ]
+    case 'intervalJoin':
+      return [
+        ...JOIN_BUFFERS.map((name) => ({ name, kind: JOIN_BUFFER_TYPE, panes: true })),
         ...TIMERS,
       ]
     case 'process':

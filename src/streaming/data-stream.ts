@@ -33,6 +33,7 @@ import type {
   ReduceFunction,
   RuntimeContext,
 } from './functions.js'
+import { type IntervalJoin, intervalJoin, type JoinedStreams, joinedStreams } from './joins.js'
 import {
   DataStreamSink,
   setMaxParallelism,
@@ -60,7 +61,7 @@ import {
   type Transformation,
 } from './transformation.js'
 import { checkedWatermarks } from './watermarks.js'
-import { WindowedStream } from './windowed-stream.js'
+import { countWindow, WindowedStream } from './windowed-stream.js'
 
 /** Without it, a savepoint's entry for the sink that stood in its place would be taken for its own. */
 const COLLECT_UID = 'dataStreamCollect'
@@ -119,6 +120,22 @@ export class DataStream<T> {
   windowAll(assigner: WindowAssigner): WindowedStream<T, null> {
     const { pipeline, transformation: input } = this.#keyed(null)
     return new WindowedStream({ pipeline, input, assigner, nonParallel: true })
+  }
+
+  countWindowAll(size: number, slide?: number): WindowedStream<T, null> {
+    const { pipeline, transformation: input } = this.#keyed(null)
+    return countWindow({ pipeline, input, nonParallel: true }, size, slide)
+  }
+
+  /** Pairs the records that share a key and a window. */
+  join<U>(other: DataStream<U>): JoinedStreams<T, U> {
+    return joinedStreams(this.pipeline, [this.transformation, this.transformationOf(other)], 'join')
+  }
+
+  /** As `join`, but its function gets all the records of both sides at once. */
+  coGroup<U>(other: DataStream<U>): JoinedStreams<T, U, 'coGroup'> {
+    const inputs = [this.transformation, this.transformationOf(other)] as const
+    return joinedStreams(this.pipeline, inputs, 'coGroup')
   }
 
   union(...others: DataStream<T>[]): DataStream<T> {
@@ -375,6 +392,17 @@ export class KeyedStream<T, K> extends DataStream<T> {
   window(assigner: WindowAssigner): WindowedStream<T, K> {
     const { pipeline, transformation: input } = this
     return new WindowedStream({ pipeline, input, assigner, nonParallel: false })
+  }
+
+  /** Fires for every `size` records of a key; with `slide`, for every so many, on the last `size`. */
+  countWindow(size: number, slide?: number): WindowedStream<T, K> {
+    const { pipeline, transformation: input } = this
+    return countWindow({ pipeline, input, nonParallel: false }, size, slide)
+  }
+
+  /** Pairs the records that share a key and lie close in event time. */
+  intervalJoin<U>(other: KeyedStream<U, K>): IntervalJoin<T, U, K> {
+    return intervalJoin(this.pipeline, [this.transformation, this.transformationOf(other)])
   }
 
   #aggregate(reduction: Reduction): SingleOutputStreamOperator<T> {

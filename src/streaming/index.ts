@@ -41,6 +41,7 @@ export {
 } from './functions.js'
 export type { JobExecutionResult } from './job-client.js'
 export type { CheckpointingOptions, RestartStrategy, RuntimeExecutionMode } from './job-settings.js'
+export type { IntervalJoinContext, IntervalJoined, JoinedStreams } from './joins.js'
 export type { DataStreamSink } from './operator-settings.js'
 export type { WatermarkStrategy, WindowAssigner } from './program.js'
 export type { Sink, SinkContext, SinkWriter } from './sink.js'
@@ -52,9 +53,22 @@ export type {
   StateDeclarations,
   ValueState,
 } from './state.js'
+export {
+  ContinuousEventTimeTrigger,
+  ContinuousProcessingTimeTrigger,
+  CountTrigger,
+  EventTimeTrigger,
+  type OnMergeContext,
+  ProcessingTimeTrigger,
+  PurgingTrigger,
+  type Trigger,
+  type TriggerContext,
+  type TriggerResult,
+} from './triggers.js'
 export type { WindowedStream } from './windowed-stream.js'
 export {
   EventTimeSessionWindows,
+  GlobalWindows,
   ProcessingTimeSessionWindows,
   SlidingEventTimeWindows,
   SlidingProcessingTimeWindows,

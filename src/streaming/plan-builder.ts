@@ -61,7 +61,8 @@ export class PlanBuilder {
     if (keyed) draft.keyed = true
     if (this.#dynamic && !settings.parallelismConfigured) draft.autoParallelism = true
     if (settings.parallelismConfigured) draft.parallelismFrom = 'code'
-    else if (operator.kind === 'watermarks') draft.parallelismFrom = 'input'
+    else if (operator.kind === 'watermarks' || operator.kind === 'joinSide')
+      draft.parallelismFrom = 'input'
     if (operator.kind === 'source') draft.bounded = operator.source.bounded
     if (operator.kind === 'writer' || operator.kind === 'async') draft.yielding = true
     if (operator.kind === 'process' && operator.broadcast) draft.stateful = true

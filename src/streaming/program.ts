@@ -13,9 +13,11 @@ import type {
   TimeDomain,
   WindowContext,
 } from './functions.js'
+import type { CoGroupFunction, JoinFunction, ProcessJoinFunction } from './joins.js'
 import type { BuiltInSink, Sink } from './sink.js'
 import type { BuiltInSource, Source } from './source.js'
 import type { StateDeclaration } from './state.js'
+import type { AnyTrigger } from './triggers.js'
 
 /**
  * What each node of a plan does; the topology is in the plan alone. It is plain data in which every
@@ -59,6 +61,7 @@ export type WindowAssigner = { readonly time: TimeDomain } & (
       readonly offsetMs: number
     }
   | { readonly kind: 'session'; readonly gapMs: number }
+  | { readonly kind: 'global' }
 )
 
 export type Reduction =
@@ -78,10 +81,36 @@ export interface WindowDescriptor {
   readonly result?: MapFunction<unknown, unknown, WindowContext<unknown>>
   /** Is given all the records of a window. */
   readonly process?: ProcessElement<unknown, unknown, WindowContext<unknown>>
+  /** Its records are `JoinRecord`s, and this takes the place of `process`. */
+  readonly join?: WindowJoin
+  /** Without one, it fires when its time has passed. */
+  readonly trigger?: AnyTrigger
+  /** As Flink's CountEvictor: only so many of the latest records count. */
+  readonly keepsLast?: number
   readonly allowedLatenessMs: number
   /** `allowedLateness` was called, if only with 0. */
   readonly dropsLateData?: boolean
   readonly lateDataTag?: string
+}
+
+/** A record of a window join, on its way to the window. The left side is 0. */
+export type JoinRecord = readonly [key: unknown, side: 0 | 1, record: unknown]
+
+export type WindowJoin =
+  | { readonly kind: 'join'; readonly apply: JoinFunction<unknown, unknown, unknown, unknown> }
+  | {
+      readonly kind: 'coGroup'
+      readonly apply: CoGroupFunction<unknown, unknown, unknown, unknown>
+    }
+
+export interface IntervalJoinDescriptor {
+  readonly kind: 'intervalJoin'
+  /** Of the right timestamp less the left one. Both are included. */
+  readonly lowerBoundMs: number
+  readonly upperBoundMs: number
+  readonly process: ProcessJoinFunction<unknown, unknown, unknown, unknown>
+  readonly leftLateDataTag?: string
+  readonly rightLateDataTag?: string
 }
 
 export type AnyProcessFunction = Partial<
@@ -128,6 +157,8 @@ export type OperatorDescriptor =
   | { readonly kind: 'reduce'; readonly reduction: Reduction }
   | { readonly kind: 'watermarks'; readonly strategy: WatermarkStrategy<unknown> }
   | WindowDescriptor
+  | { readonly kind: 'joinSide'; readonly side: 0 | 1; readonly key: KeySelector }
+  | IntervalJoinDescriptor
   | { readonly kind: 'writer' | 'committer'; readonly sink: AnySink }
   | { readonly kind: 'forEach'; readonly action: MapFunction<unknown, unknown> }
   | { readonly kind: 'print'; readonly label?: string }

@@ -9,12 +9,13 @@ import type {
   ReduceFunction,
   WindowContext,
 } from './functions.js'
-import type { WindowAssigner, WindowContents, WindowDescriptor } from './program.js'
+import type { WindowAssigner, WindowContents, WindowDescriptor, WindowJoin } from './program.js'
 import { addOperator, type Pipeline, type Transformation } from './transformation.js'
-import { describeAssigner } from './windows.js'
+import { type AnyTrigger, CountTrigger, checkedTrigger, PurgingTrigger } from './triggers.js'
+import { describeAssigner, GlobalWindows } from './windows.js'
 
 /** An `OutputTag` that takes `T`. Unlike that, it lets a stream stand for one of a wider type. */
-interface TagFor<T> {
+export interface TagFor<T> {
   readonly id: string
   carries?(record: T): unknown
 }
@@ -24,6 +25,7 @@ interface Windowing {
   readonly input: Transformation
   readonly assigner: WindowAssigner
   readonly nonParallel: boolean
+  readonly keepsLast?: number
 }
 
 const FUNCTION_NAMES: Readonly<Record<WindowContents['kind'], string>> = {
@@ -41,14 +43,31 @@ export class WindowedStream<T, K> {
   readonly #windowing: Windowing
   #allowedLatenessMs: number | undefined
   #lateDataTag: string | undefined
+  #trigger: AnyTrigger | undefined
 
   constructor(windowing: Windowing) {
-    if (!['tumbling', 'sliding', 'session'].includes(windowing.assigner?.kind)) {
+    if (!['tumbling', 'sliding', 'session', 'global'].includes(windowing.assigner?.kind)) {
       throw new InvalidInputError(
         'A window needs an assigner, such as TumblingEventTimeWindows.of(60_000).',
       )
     }
     this.#windowing = windowing
+    if (windowing.assigner.kind === 'global') this.#trigger = { builtIn: 'NeverTrigger' }
+  }
+
+  /** For the rest of this folder. Users get only the class's type, so they do not see it. */
+  static joined<R>(
+    windowed: WindowedStream<unknown, unknown>,
+    join: WindowJoin,
+  ): SingleOutputStreamOperator<R> {
+    return windowed.#transform({ kind: 'list' }, { join })
+  }
+
+  /** It takes the place of the assigner's own trigger. */
+  trigger(trigger: AnyTrigger<T>): this {
+    const merging = this.#windowing.assigner.kind === 'session'
+    this.#trigger = checkedTrigger(trigger as AnyTrigger, merging)
+    return this
   }
 
   /**
@@ -112,25 +131,48 @@ export class WindowedStream<T, K> {
 
   #transform<R>(
     contents: WindowContents,
-    output: Pick<WindowDescriptor, 'result' | 'process'> = {},
+    output: Pick<WindowDescriptor, 'result' | 'process' | 'join'> = {},
   ): SingleOutputStreamOperator<R> {
-    const { pipeline, input, assigner, nonParallel } = this.#windowing
-    const { name, details } = describeAssigner(assigner)
-    const parts = [details, FUNCTION_NAMES[contents.kind]]
-    if (!output.process) parts.push(output.result ? 'WindowFunction' : 'PassThroughWindowFunction')
+    const { pipeline, input, assigner, nonParallel, keepsLast } = this.#windowing
     const operator: WindowDescriptor = {
       kind: 'window',
       assigner,
       contents,
       ...output,
+      ...(this.#trigger && { trigger: this.#trigger }),
+      ...(keepsLast !== undefined && { keepsLast }),
       allowedLatenessMs: this.#allowedLatenessMs ?? 0,
       ...(this.#allowedLatenessMs !== undefined && { dropsLateData: true }),
       ...(this.#lateDataTag !== undefined && { lateDataTag: this.#lateDataTag }),
     }
-    const description = `Window(${parts.join(', ')})`
-    const spec = { name, description, operator, inputs: [input], nonParallel }
+    const spec = { ...describeWindow(operator), operator, inputs: [input], nonParallel }
     return new SingleOutputStreamOperator(pipeline, addOperator(pipeline, spec))
   }
+}
+
+/** Flink's definition: a global window with a count trigger, and with an evictor if it slides. */
+export function countWindow<T, K>(
+  keyed: Omit<Windowing, 'assigner'>,
+  size: number,
+  slide: number | undefined,
+): WindowedStream<T, K> {
+  const windowing = { ...keyed, assigner: GlobalWindows.create() }
+  const full = PurgingTrigger.of(CountTrigger.of(size))
+  if (slide === undefined) return new WindowedStream<T, K>(windowing).trigger(full)
+  return new WindowedStream<T, K>({ ...windowing, keepsLast: size }).trigger(CountTrigger.of(slide))
+}
+
+function describeWindow(window: WindowDescriptor): { name: string; description: string } {
+  const { contents, trigger, result } = window
+  const { name, details, trigger: byDefault } = describeAssigner(window.assigner)
+  const parts = [
+    details,
+    trigger ? ('builtIn' in trigger ? trigger.builtIn : 'Trigger') : byDefault,
+  ]
+  if (window.keepsLast) parts.push('CountEvictor')
+  parts.push(window.join ? 'CoGroupWindowFunction' : FUNCTION_NAMES[contents.kind])
+  if (contents.kind !== 'list') parts.push(result ? 'WindowFunction' : 'PassThroughWindowFunction')
+  return { name, description: `Window(${parts.join(', ')})` }
 }
 
 function resultFunction(result: unknown): Pick<WindowDescriptor, 'result'> {

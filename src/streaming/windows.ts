@@ -48,13 +48,24 @@ export const SlidingProcessingTimeWindows = sliding('PROCESSING_TIME')
 export const EventTimeSessionWindows = sessions('EVENT_TIME')
 export const ProcessingTimeSessionWindows = sessions('PROCESSING_TIME')
 
-/** The name and the first two parts of the description that Flink gives a window operator. */
-export function describeAssigner(assigner: WindowAssigner): { name: string; details: string } {
+/** One window for each key, which only a trigger or the end of the input fires. */
+export const GlobalWindows = {
+  create: (): WindowAssigner => ({ kind: 'global', time: 'PROCESSING_TIME' }),
+}
+
+/** The name that Flink gives a window operator, and the first two parts of its description. */
+export function describeAssigner(assigner: WindowAssigner): {
+  name: string
+  details: string
+  trigger: string
+} {
   const time = assigner.time === 'EVENT_TIME' ? 'EventTime' : 'ProcessingTime'
-  const described = (name: string, ...sizes: number[]): { name: string; details: string } => ({
+  const described = (name: string, ...facts: unknown[]): ReturnType<typeof describeAssigner> => ({
     name,
-    details: `${name}(${sizes.join(', ')}), ${time}Trigger`,
+    details: `${name}(${facts.join(', ')})`,
+    trigger: `${time}Trigger`,
   })
+  if (assigner.kind === 'global') return described('GlobalWindows', 'trigger=NeverTrigger')
   if (assigner.kind === 'session') return described(`${time}SessionWindows`, assigner.gapMs)
   return assigner.kind === 'tumbling'
     ? described(`Tumbling${time}Windows`, assigner.sizeMs)

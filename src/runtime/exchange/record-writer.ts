@@ -30,7 +30,7 @@ interface WriterOptions {
 
 const MAX_BATCH = 4096
 
-function selectorFunction(selector: KeySelector): (record: unknown) => unknown {
+export function selectorFunction(selector: KeySelector): (record: unknown) => unknown {
   if (typeof selector === 'function') return selector
   if (selector === null) return () => null
   return (record) => (record as Record<string, unknown> | undefined)?.[selector]

@@ -3,6 +3,7 @@ import { waiting } from './async-calls.js'
 import type { Behaviour } from './behaviour.js'
 import { collecting, printing } from './client-sinks.js'
 import { filtering, flatMapping, mapping, processing } from './functions.js'
+import { intervalJoining, markingSide } from './joins.js'
 import type { Operator } from './operator.js'
 import { reducing } from './reductions.js'
 import { callingEach, committing, writing } from './sinks.js'
@@ -29,6 +30,10 @@ export function createBehaviour(operator: Operator, node: NodeLayout): Behaviour
       return stamping(operator, described.strategy)
     case 'window':
       return windowing(operator, described, node.bounded)
+    case 'joinSide':
+      return markingSide(operator, described)
+    case 'intervalJoin':
+      return intervalJoining(operator, described, node.bounded)
     case 'writer':
       return writing(operator, described.sink)
     case 'committer':

@@ -13,10 +13,13 @@ const BYTES_PER_ENTRY = 2048
  */
 export class HeldTime {
   readonly #operator: Operator
+  readonly #wayOut: string
   #room: number
   #inputWatermark = Number.NEGATIVE_INFINITY
 
-  constructor(operator: Operator) {
+  /** @param wayOut What to call so that the operator goes on without its late records. */
+  constructor(operator: Operator, wayOut: string) {
+    this.#wayOut = wayOut
     this.#operator = operator
     this.#room = operator.task.memoryBytes / BYTES_PER_ENTRY / operator.info.parallelism
   }
@@ -42,7 +45,7 @@ export class HeldTime {
       `got a record with the timestamp ${time} after its window had fired, so the result would be wrong. ` +
         'Windows fire before the input ends once they fill their share of sim.job.memory, or if they did so before a restore. ' +
         'To count every record, run the job from the start with -D execution.runtime-mode=BATCH. ' +
-        'To go on without late records, call sideOutputLateData or allowedLateness on the window.',
+        `To go on without late records, call ${this.#wayOut}.`,
     )
   }
 }

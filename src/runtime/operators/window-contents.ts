@@ -1,5 +1,5 @@
 import { copyRecord } from '../../streaming/data/copy.js'
-import type { WindowContents } from '../../streaming/program.js'
+import type { WindowContents, WindowDescriptor } from '../../streaming/program.js'
 import type { Bags } from '../state/backend.js'
 import type { KeyId } from '../state/keys.js'
 import type { Operator } from './operator.js'
@@ -20,13 +20,24 @@ export interface Contents {
   drop?(value: unknown): void
 }
 
-export function contentsOf(operator: Operator, contents: WindowContents): Contents {
+export function contentsOf(
+  operator: Operator,
+  { contents, keepsLast }: WindowDescriptor,
+): Contents {
+  if (contents.kind !== 'list') {
+    const folded = foldOf(operator, contents)
+    return keepsLast === undefined ? folded : latestOf(keepsLast, folded)
+  }
+  return keepsLast === undefined
+    ? listOf(operator, operator.state.backend.bags({ name: WINDOW_STATE, type: 'LIST' }))
+    : latestOf(keepsLast)
+}
+
+function foldOf(operator: Operator, contents: Exclude<WindowContents, { kind: 'list' }>): Contents {
   const { state } = operator
   // Copying a large accumulator for each record would make a window's cost quadratic.
   const admit = (result: unknown, given: unknown): unknown =>
     result === given ? result : state.admit(WINDOW_STATE, returned(operator, result, given))
-  if (contents.kind === 'list')
-    return listOf(operator, state.backend.bags({ name: WINDOW_STATE, type: 'LIST' }))
   if (contents.kind === 'aggregate') {
     const { aggregate } = contents
     const add: Contents['add'] = (value, record) => admit(aggregate.add(record, value), value)
@@ -71,6 +82,31 @@ function listOf(operator: Operator, bags: Bags): Contents {
   }
 }
 
-export function windowStateType({ kind }: WindowContents): string {
-  return kind === 'list' ? 'LIST' : kind === 'aggregate' ? 'AGGREGATING' : 'REDUCING'
+/** Holds the records themselves, and folds the last `count` each time that the window fires. */
+function latestOf(count: number, fold?: Contents): Contents {
+  return {
+    unchecked: false,
+    first: (record) => [record],
+    add(records, record) {
+      ;(records as unknown[]).push(record)
+      return records
+    },
+    merge: (earlier, later) => (earlier as unknown[]).concat(later),
+    result(value) {
+      const records = value as unknown[]
+      records.splice(0, Math.max(0, records.length - count))
+      const copies = records.map(copyRecord)
+      if (!fold) return copies
+      const first = fold.first(copies.shift())
+      return fold.result(copies.reduce((sum, record) => fold.add(sum, record), first))
+    },
+  }
+}
+
+/** Flink's word for it, and what else shapes the stored value, since a restore refuses another. */
+export function windowStateType({ contents, trigger, keepsLast, join }: WindowDescriptor): string {
+  const { kind } = contents
+  const folded = kind === 'list' ? 'LIST' : kind === 'aggregate' ? 'AGGREGATING' : 'REDUCING'
+  const held = keepsLast ? 'EVICTING' : join ? 'JOINING' : folded
+  return trigger ? `TRIGGERED_${held}` : held
 }

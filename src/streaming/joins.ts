@@ -1,0 +1,188 @@
+import { InvalidInputError } from '../core/errors.js'
+import { someText, userFunction, wholeNumber } from './arguments.js'
+import { SingleOutputStreamOperator } from './data-stream.js'
+import { type KeyField, keySelector } from './fields.js'
+import type {
+  Collector,
+  Emitted,
+  Key,
+  KeyedContext,
+  ProcessContext,
+  WindowContext,
+} from './functions.js'
+import type { IntervalJoinDescriptor, KeySelector, WindowAssigner, WindowJoin } from './program.js'
+import {
+  addOperator,
+  isKeyed,
+  type Pipeline,
+  parallelismOf,
+  type Transformation,
+} from './transformation.js'
+import type { AnyTrigger } from './triggers.js'
+import { type TagFor, WindowedStream } from './windowed-stream.js'
+
+export type JoinFunction<A, B, K, R> = (left: A, right: B, context: WindowContext<K>) => R
+
+/** Either side may be empty, which is how an outer join is written. */
+export type CoGroupFunction<A, B, K, R> = (
+  lefts: A[],
+  rights: B[],
+  context: WindowContext<K>,
+  out: Collector<R>,
+) => Emitted<R>
+
+/** Its `timestamp`, which the results get, is the later of the two. */
+export interface IntervalJoinContext<K> extends ProcessContext, KeyedContext<K> {
+  readonly leftTimestamp: number
+  readonly rightTimestamp: number
+}
+
+export type ProcessJoinFunction<A, B, K, R> = (
+  left: A,
+  right: B,
+  context: IntervalJoinContext<K>,
+  out: Collector<R>,
+) => Emitted<R>
+
+type Inputs = readonly [left: Transformation, right: Transformation]
+type Kind = WindowJoin['kind']
+
+/** What `join` and `coGroup` return. Each step of the chain offers only the next. */
+export interface JoinedStreams<A, B, Of extends Kind = 'join'> {
+  where<K extends Key>(key: (left: A) => K): JoinWhere<A, B, K, Of>
+  where<F extends KeyField<A>>(field: F): JoinWhere<A, B, A[F], Of>
+}
+
+export interface JoinWhere<A, B, K, Of extends Kind> {
+  equalTo(key: ((right: B) => K) | KeyField<B>): {
+    window(assigner: WindowAssigner): JoinWindow<A, B, K, Of>
+  }
+}
+
+export interface JoinWindow<A, B, K, Of extends Kind> {
+  trigger(trigger: AnyTrigger<A | B>): this
+  allowedLateness(latenessMs: number): this
+  apply<R>(
+    apply: Of extends 'join' ? JoinFunction<A, B, K, R> : CoGroupFunction<A, B, K, R>,
+  ): SingleOutputStreamOperator<R>
+}
+
+export function joinedStreams<A, B, Of extends Kind>(
+  pipeline: Pipeline,
+  inputs: Inputs,
+  kind: Of,
+): JoinedStreams<A, B, Of> {
+  const where = (left: unknown): JoinWhere<A, B, unknown, Of> => ({
+    equalTo: (right) => ({
+      window(assigner) {
+        const input = keyedUnion(pipeline, inputs, [keySelector(left), keySelector(right)])
+        return joinWindow(
+          new WindowedStream({ pipeline, input, assigner, nonParallel: false }),
+          kind,
+        )
+      },
+    }),
+  })
+  return { where } as JoinedStreams<A, B, Of>
+}
+
+/** As in Flink, a Map marks each side's records, and one window takes both. */
+function keyedUnion(
+  pipeline: Pipeline,
+  inputs: Inputs,
+  keys: readonly [KeySelector, KeySelector],
+): Transformation {
+  const marked = ([0, 1] as const).map((side) => {
+    const operator = { kind: 'joinSide', side, key: keys[side] } as const
+    const map = addOperator(pipeline, { name: 'Map', operator, inputs: [inputs[side]] })
+    map.settings.parallelism = parallelismOf(inputs[side])
+    return map
+  })
+  const union: Transformation = { kind: 'union', id: pipeline.nextId(), inputs: marked }
+  const partitioning = { strategy: 'HASH', keySelector: 0 } as const
+  return { kind: 'partition', id: pipeline.nextId(), inputs: [union], partitioning }
+}
+
+function joinWindow<A, B, Of extends Kind>(
+  windowed: WindowedStream<unknown, unknown>,
+  kind: Of,
+): JoinWindow<A, B, unknown, Of> {
+  return {
+    trigger(trigger) {
+      windowed.trigger(trigger as AnyTrigger)
+      return this
+    },
+    allowedLateness(latenessMs) {
+      windowed.allowedLateness(latenessMs)
+      return this
+    },
+    apply: (apply) =>
+      WindowedStream.joined(windowed, { kind, apply: userFunction<never>('apply', apply) }),
+  }
+}
+
+export interface IntervalJoin<A, B, K> {
+  /** Pairs records where `left + lowerBoundMs <= right <= left + upperBoundMs`, by their timestamps. */
+  between(lowerBoundMs: number, upperBoundMs: number): IntervalJoined<A, B, K>
+}
+
+export function intervalJoin<A, B, K>(pipeline: Pipeline, inputs: Inputs): IntervalJoin<A, B, K> {
+  if (!inputs.every(isKeyed)) {
+    throw new InvalidInputError('An interval join needs two keyed streams. Call keyBy on both.')
+  }
+  return { between: (...bounds) => new IntervalJoined(pipeline, inputs, bounds) }
+}
+
+export class IntervalJoined<A, B, K> {
+  readonly #pipeline: Pipeline
+  readonly #inputs: Inputs
+  readonly #bounds: readonly [lower: number, upper: number]
+  #settings: Omit<IntervalJoinDescriptor, 'kind' | 'process'>
+
+  constructor(pipeline: Pipeline, inputs: Inputs, [lower, upper]: readonly [number, number]) {
+    this.#pipeline = pipeline
+    this.#inputs = inputs
+    this.#bounds = [lower, upper]
+    this.#settings = {
+      lowerBoundMs: wholeNumber('The lower bound in milliseconds', lower),
+      upperBoundMs: wholeNumber('The upper bound in milliseconds', upper),
+    }
+  }
+
+  lowerBoundExclusive(): this {
+    return this.#set({ lowerBoundMs: this.#bounds[0] + 1 })
+  }
+
+  upperBoundExclusive(): this {
+    return this.#set({ upperBoundMs: this.#bounds[1] - 1 })
+  }
+
+  sideOutputLeftLateData(tag: TagFor<A>): this {
+    return this.#set({ leftLateDataTag: someText("The output tag's id", tag?.id) })
+  }
+
+  sideOutputRightLateData(tag: TagFor<B>): this {
+    return this.#set({ rightLateDataTag: someText("The output tag's id", tag?.id) })
+  }
+
+  process<R>(process: ProcessJoinFunction<A, B, K, R>): SingleOutputStreamOperator<R> {
+    if (this.#settings.lowerBoundMs > this.#settings.upperBoundMs) {
+      throw new InvalidInputError('lowerBound <= upperBound must be fulfilled')
+    }
+    const added = addOperator(this.#pipeline, {
+      name: 'Interval Join',
+      operator: {
+        kind: 'intervalJoin',
+        ...this.#settings,
+        process: userFunction('process', process),
+      },
+      inputs: this.#inputs,
+    })
+    return new SingleOutputStreamOperator(this.#pipeline, added)
+  }
+
+  #set(settings: Partial<IntervalJoinDescriptor>): this {
+    this.#settings = { ...this.#settings, ...settings }
+    return this
+  }
+}
