@@ -1,6 +1,12 @@
 import { ClusterClient } from './client/cluster-client.js'
 import { type Cluster, type ClusterOptions, startCluster as start } from './cluster/cluster.js'
 
+export {
+  createTestHarness,
+  type HarnessSnapshot,
+  type StreamRecord,
+  type TestHarness,
+} from './runtime/harness/test-harness.js'
 export type { Scenario } from './simulation/scenario-format.js'
 export type { ClusterOptions }
 

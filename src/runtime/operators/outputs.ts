@@ -20,6 +20,8 @@ const MAX_GATHERED = 1024
 export class Outputs {
   sentWatermark = Number.NEGATIVE_INFINITY
   readonly copier = recordCopier()
+  /** Gets the records of every side output, whether or not an operator reads it. */
+  onSideOutput: ((tag: string, record: unknown, timestamp: number | undefined) => void) | undefined
   readonly #operatorName: string
   readonly #main: Output[] = []
   readonly #side = new Map<string, Output[]>()
@@ -68,6 +70,7 @@ export class Outputs {
   }
 
   emitTo(tag: string, record: unknown, timestamp: number | undefined): void {
+    this.onSideOutput?.(tag, this.isolate(record), timestamp)
     for (const output of this.#side.get(tag) ?? []) output.record(this.isolate(record), timestamp)
   }
 
