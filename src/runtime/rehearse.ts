@@ -52,7 +52,7 @@ export async function rehearse(
   node: NodeProgram,
   request: RehearsalRequest,
 ): Promise<OperatorFacts> {
-  const treatment = node.states || !hasContext(node.operator) ? 'DECLARED' : 'UNDECLARED'
+  const treatment = declaresAll(node) ? 'DECLARED' : 'UNDECLARED'
   let whole: InitialState
   try {
     whole = at(assignState(request.state, { ...request, parallelism: 1 }), 0)
@@ -66,6 +66,11 @@ export async function rehearse(
     (error: unknown) => [{ step: 'open', failure: toThrowable(error) } as const],
   )
   return { states, failures, treatment, declaredAll: true, finished: true }
+}
+
+/** Whether `claimsOf` has every state that the operator can use. */
+export function declaresAll({ operator, states }: NodeProgram): boolean {
+  return states !== undefined || !hasContext(operator)
 }
 
 /** Whether a function of the user's could ask for a state. */
