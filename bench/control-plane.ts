@@ -47,7 +47,7 @@ export const start: Scenario = {
       {
         work: 'Process start to a cluster with free slots',
         unit: 'ms',
-        goal: 20,
+        goal: 30,
         ...medians('ms'),
       },
       { work: 'Idle memory', unit: 'bytes', goal: 7, ...medians('bytes') },

@@ -35,6 +35,8 @@ const AJV_OPTIONS = {
   meta: false,
   validateSchema: false,
   validateFormats: false,
+  // The first plan then takes 40 ms, and not 70.
+  code: { optimize: false },
 }
 // Each compiles a schema on its first use, and keeps it.
 const EXACT = new Ajv(AJV_OPTIONS)

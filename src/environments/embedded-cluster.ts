@@ -17,7 +17,7 @@ import { MAX_SLOTS_PER_TASK_MANAGER } from '../taskmanager/resource-manager.js'
 
 const SLOTS_PER_TASK_MANAGER = option('taskmanager.numberOfTaskSlots', integer(1), undefined)
 /** Asking is cheap within one process, and a short job should not wait for its result. */
-const POLL_INTERVAL_MS = 20
+const POLL_INTERVAL_MS = 50
 
 export interface EmbeddedCluster {
   readonly client: ClusterClient
