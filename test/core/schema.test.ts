@@ -3,6 +3,7 @@ import { choice, duration, Id, mapOf, record, Type, text, whole } from '../../sr
 import { read } from '../../src/core/validate.js'
 import type { Plan } from '../../src/graph/plan.js'
 import type { FaultRule, VertexLoad } from '../../src/index.js'
+import { route } from '../../src/routes/api.js'
 import type { Scenario } from '../../src/testing.js'
 
 const step = record({ after: duration(1), id: Id }, ['after'])
@@ -59,3 +60,7 @@ t.test('a refusal has the path of the field, what it must be, and what it is', a
 ;({ nodes: [{ id: 1, type: 'a' }] }) satisfies Plan
 // @ts-expect-error: a step has a rate.
 ;({ rate: { steps: [{ after: '1 s' }] } }) satisfies VertexLoad
+const response = { 202: Type.Object({ count: Type.Integer() }) }
+route('GET /:jobid/:attempt', { response, answer: ({ params }) => ({ count: params.attempt }) })
+// @ts-expect-error: an answer must fit its schema.
+route('GET /:jobid/:attempt', { response, answer: ({ params }) => ({ count: params.jobid }) })

@@ -1,6 +1,6 @@
-import { modelled, type RouteModule, routes } from '../api.js'
+import { modelled, route, routes } from '../api.js'
 import { metricStore } from '../metrics/metric-store.js'
-import { ErrorBody, oneOf, type Static, Type, VertexParams } from '../schema.js'
+import { ErrorBody, oneOf, type Static, Type } from '../schema.js'
 import { MetricList } from '../views/metrics.js'
 import { requireVertex, vertexNotFound } from './job-lookup.js'
 
@@ -31,50 +31,43 @@ const BackPressureInfo = Type.Object({
   subtasks: Type.Optional(Type.Array(SubtaskBackPressure)),
 })
 
-const backPressureRoute: RouteModule = (api, context) => {
-  const schema = {
+export const backPressureRoutes = routes(
+  route(`GET ${VERTEX}/backpressure`, {
     operationId: 'getJobVertexBackPressure',
     summary: 'Gives how each subtask spends its time. `deprecated` means that nothing is measured.',
     'x-flink': modelled('The times of simulated tasks come from the load model.'),
-    params: VertexParams,
     response: { 200: BackPressureInfo },
-  }
-  api.get(`${VERTEX}/backpressure`, { schema }, ({ params }) => {
-    const store = metricStore(context)
-    const measured = store.vertex(params.jobid, params.vertexid)
-    if (!measured?.size) return { status: 'deprecated' as const }
-    const subtasks = Array.from(measured, ([subtask, { reading }]) => {
-      const { backPressuredMs, idleMs, busyMs } = reading.perSecond
-      const ratio = backPressuredMs / 1000
-      return {
-        subtask,
-        ...levelsOf(ratio),
-        ratio,
-        idleRatio: idleMs / 1000,
-        busyRatio: busyMs / 1000,
-      }
-    })
-    const highest = subtasks.reduce((most, { ratio }) => Math.max(most, ratio), 0)
-    return { status: 'ok' as const, ...levelsOf(highest), 'end-timestamp': store.time, subtasks }
-  })
-}
-
-const watermarksRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer({ params }, context) {
+      const store = metricStore(context)
+      const measured = store.vertex(params.jobid, params.vertexid)
+      if (!measured?.size) return { status: 'deprecated' as const }
+      const subtasks = Array.from(measured, ([subtask, { reading }]) => {
+        const { backPressuredMs, idleMs, busyMs } = reading.perSecond
+        const ratio = backPressuredMs / 1000
+        return {
+          subtask,
+          ...levelsOf(ratio),
+          ratio,
+          idleRatio: idleMs / 1000,
+          busyRatio: busyMs / 1000,
+        }
+      })
+      const highest = subtasks.reduce((most, { ratio }) => Math.max(most, ratio), 0)
+      return { status: 'ok' as const, ...levelsOf(highest), 'end-timestamp': store.time, subtasks }
+    },
+  }),
+  route(`GET ${VERTEX}/watermarks`, {
     operationId: 'getJobVertexWatermarks',
     summary: "Gives the watermark of each subtask's input. A source has none.",
     'x-flink': modelled('A simulated job has watermarks only if its load gives `watermarkDelay`.'),
-    params: VertexParams,
     response: { 200: MetricList, 404: ErrorBody },
-  }
-  api.get(`${VERTEX}/watermarks`, { schema }, ({ params }) => {
-    requireVertex(context, params, vertexNotFound)
-    const measured = metricStore(context).vertex(params.jobid, params.vertexid) ?? []
-    return [...measured].flatMap(([subtask, group]) => {
-      const value = group.get('currentInputWatermark')
-      return value === undefined ? [] : { id: `${subtask}.currentInputWatermark`, value }
-    })
-  })
-}
-
-export const backPressureRoutes = routes(backPressureRoute, watermarksRoute)
+    answer({ params }, context) {
+      requireVertex(context, params, vertexNotFound)
+      const measured = metricStore(context).vertex(params.jobid, params.vertexid) ?? []
+      return [...measured].flatMap(([subtask, group]) => {
+        const value = group.get('currentInputWatermark')
+        return value === undefined ? [] : { id: `${subtask}.currentInputWatermark`, value }
+      })
+    },
+  }),
+)

@@ -1,9 +1,9 @@
 import type { CheckpointStats } from '../../checkpoint/checkpoint-stats.js'
 import { throwable } from '../../core/errors.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import { FAITHFUL, modelled, type RouteModule, routes } from '../api.js'
+import { FAITHFUL, modelled, route, routes } from '../api.js'
 import { internalError, notFoundError, restHandlerError } from '../errors.js'
-import { ErrorBody, Id, JobParams, oneOf, TriggerParams, Type } from '../schema.js'
+import { ErrorBody, Id, oneOf, Type } from '../schema.js'
 import { CheckpointConfigInfo, checkpointConfigView } from '../views/checkpoint-config.js'
 import {
   CheckpointInfo,
@@ -33,124 +33,94 @@ function requireCheckpoint(job: AccessExecutionGraph, id: number): CheckpointSta
   throw restHandlerError(404, `Could not find checkpointing statistics for checkpoint ${id}.`)
 }
 
-const statisticsRoute: RouteModule = (api, context) => {
-  const schema = {
+const CheckpointResult = Type.Object({
+  checkpointId: Type.Optional(Type.Integer()),
+  failureCause: Type.Optional(FailureInfo),
+})
+
+export const checkpointRoutes = routes(
+  route('GET /jobs/:jobid/checkpoints', {
     operationId: 'getCheckpointingStatistics',
     summary: "Gives the counts, the latest and the history of a job's checkpoints.",
     'x-flink': SIZES,
-    params: JobParams,
     response: { 200: CheckpointingStatistics, 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid/checkpoints', { schema }, ({ params }) => {
-    const job = requestCachedCheckpoints(context, params.jobid)
-    const stats = job.checkpointStats
-    if (!stats) throw restHandlerError(404, 'Checkpointing has not been enabled.')
-    return checkpointingView(stats, isUnaligned(job))
-  })
-}
-
-const configRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer({ params }, context) {
+      const job = requestCachedCheckpoints(context, params.jobid)
+      const stats = job.checkpointStats
+      if (!stats) throw restHandlerError(404, 'Checkpointing has not been enabled.')
+      return checkpointingView(stats, isUnaligned(job))
+    },
+  }),
+  route('GET /jobs/:jobid/checkpoints/config', {
     operationId: 'getCheckpointConfig',
     summary: "Gives a job's checkpoint settings.",
     'x-flink': { ...FAITHFUL, note: 'The state backend is named as configured, and not used.' },
-    params: JobParams,
     response: { 200: CheckpointConfigInfo, 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid/checkpoints/config', { schema }, ({ params: { jobid } }) => {
-    const job = requestCachedJob(context, jobid)
-    if (job.checkpointSettings) return checkpointConfigView(job, job.checkpointSettings)
-    throw restHandlerError(404, `Checkpointing is not enabled for this job (${jobid}).`)
-  })
-}
-
-const detailsRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer({ params: { jobid } }, context) {
+      const job = requestCachedJob(context, jobid)
+      if (job.checkpointSettings) return checkpointConfigView(job, job.checkpointSettings)
+      throw restHandlerError(404, `Checkpointing is not enabled for this job (${jobid}).`)
+    },
+  }),
+  route('GET /jobs/:jobid/checkpoints/details/:checkpointid', {
     operationId: 'getCheckpointDetails',
     summary: 'Gives one checkpoint, vertex by vertex.',
     'x-flink': SIZES,
-    params: Type.Object({ jobid: Id, checkpointid: Type.Integer() }),
     response: { 200: CheckpointInfo, 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid/checkpoints/details/:checkpointid', { schema }, ({ params }) => {
-    const job = requestCachedCheckpoints(context, params.jobid)
-    const checkpoint = requireCheckpoint(job, params.checkpointid)
-    return checkpointView(checkpoint, { unaligned: isUnaligned(job), withTasks: true })
-  })
-}
-
-const subtasksRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer({ params }, context) {
+      const job = requestCachedCheckpoints(context, params.jobid)
+      const checkpoint = requireCheckpoint(job, params.checkpointid)
+      return checkpointView(checkpoint, { unaligned: isUnaligned(job), withTasks: true })
+    },
+  }),
+  route('GET /jobs/:jobid/checkpoints/details/:checkpointid/subtasks/:vertexid', {
     operationId: 'getTaskCheckpointDetails',
     summary: "Gives one vertex's part in a checkpoint, subtask by subtask.",
     'x-flink': SIZES,
-    params: Type.Object({ jobid: Id, checkpointid: Type.Integer(), vertexid: Id }),
     response: { 200: TaskCheckpointDetails, 404: ErrorBody },
-  }
-  const path = '/jobs/:jobid/checkpoints/details/:checkpointid/subtasks/:vertexid'
-  api.get(path, { schema }, ({ params: { jobid, checkpointid, vertexid } }) => {
-    const job = requestCachedCheckpoints(context, jobid)
-    const checkpoint = requireCheckpoint(job, checkpointid)
-    const vertex = checkpoint.vertices.find(({ vertexId }) => vertexId === vertexid)
-    if (!vertex) throw notFoundError(`There is no checkpoint statistics for task ${vertexid}.`)
-    return taskCheckpointDetailsView(checkpoint, vertex, isUnaligned(job))
-  })
-}
-
-const triggerRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer({ params: { jobid, checkpointid, vertexid } }, context) {
+      const job = requestCachedCheckpoints(context, jobid)
+      const checkpoint = requireCheckpoint(job, checkpointid)
+      const vertex = checkpoint.vertices.find(({ vertexId }) => vertexId === vertexid)
+      if (!vertex) throw notFoundError(`There is no checkpoint statistics for task ${vertexid}.`)
+      return taskCheckpointDetailsView(checkpoint, vertex, isUnaligned(job))
+    },
+  }),
+  route('POST /jobs/:jobid/checkpoints', {
     operationId: 'triggerCheckpoint',
     summary: 'Starts a checkpoint.',
     'x-flink': FAITHFUL,
-    params: JobParams,
     body: Type.Object({
       checkpointType: Type.Optional(oneOf(['CONFIGURED', 'FULL', 'INCREMENTAL'])),
       triggerId: Type.Optional(Id),
     }),
     response: { 202: TriggerResponse, 400: ErrorBody, 500: ErrorBody },
-  }
-  const config = { requestClass: 'CheckpointTriggerRequestBody' }
-  api.post('/jobs/:jobid/checkpoints', { schema, config }, ({ params, body }, reply) => {
-    if (body.checkpointType === 'INCREMENTAL') {
-      const message =
-        'Flink does not support triggering incremental checkpoint explicitly. See FLINK-33723.'
-      throw internalError(throwable('java.lang.IllegalStateException', message))
-    }
-    const id = context.dispatcher.triggerCheckpoint(params.jobid, { triggerId: body.triggerId })
-    reply.code(202).send({ 'request-id': id })
-  })
-}
-
-const statusRoute: RouteModule = (api, context) => {
-  const result = Type.Object({
-    checkpointId: Type.Optional(Type.Integer()),
-    failureCause: Type.Optional(FailureInfo),
-  })
-  const schema = {
+    config: { requestClass: 'CheckpointTriggerRequestBody' },
+    answer({ params, body }, context) {
+      if (body.checkpointType === 'INCREMENTAL') {
+        const message =
+          'Flink does not support triggering incremental checkpoint explicitly. See FLINK-33723.'
+        throw internalError(throwable('java.lang.IllegalStateException', message))
+      }
+      const id = context.dispatcher.triggerCheckpoint(params.jobid, { triggerId: body.triggerId })
+      return { 'request-id': id }
+    },
+  }),
+  route('GET /jobs/:jobid/checkpoints/:triggerid', {
     operationId: 'getCheckpointStatus',
     summary: 'Gives the outcome of a checkpoint that was asked for.',
     'x-flink': FAITHFUL,
-    params: TriggerParams,
-    response: { 200: OperationInfo(result), 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid/checkpoints/:triggerid', { schema }, ({ params: { jobid, triggerid } }) => {
-    const status = context.dispatcher.checkpointStatus(jobid, triggerid)
-    if (!status) {
-      const message = `There is no checkpoint operation with triggerId=${triggerid} for job ${jobid}.`
-      throw restHandlerError(404, message)
-    }
-    return operationView(status, {
-      value: (checkpointId) => ({ checkpointId }),
-      failure: (failure) => ({ failureCause: failureView(failure) }),
-    })
-  })
-}
-
-export const checkpointRoutes = routes(
-  statisticsRoute,
-  configRoute,
-  detailsRoute,
-  subtasksRoute,
-  triggerRoute,
-  statusRoute,
+    response: { 200: OperationInfo(CheckpointResult), 404: ErrorBody },
+    answer({ params: { jobid, triggerid } }, context) {
+      const status = context.dispatcher.checkpointStatus(jobid, triggerid)
+      if (!status) {
+        const message = `There is no checkpoint operation with triggerId=${triggerid} for job ${jobid}.`
+        throw restHandlerError(404, message)
+      }
+      return operationView(status, {
+        value: (checkpointId) => ({ checkpointId }),
+        failure: (failure) => ({ failureCause: failureView(failure) }),
+      })
+    },
+  }),
 )

@@ -8,10 +8,10 @@ import { operatorsOf } from '../../graph/job-graph.js'
 import { isSource, type PlanNode } from '../../graph/plan.js'
 import { serializeNoRowsYet } from '../../java/write-collect.js'
 import { isGloballyTerminal } from '../../scheduler/states.js'
-import { modelled, type RouteModule } from '../api.js'
+import { modelled, route } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { badParameterError, internalError, RestError } from '../errors.js'
-import { ErrorBody, Id, Type } from '../schema.js'
+import { ErrorBody, Type } from '../schema.js'
 import { shownVertices } from '../views/dynamic-vertices.js'
 
 const FLINK_EXCEPTION = 'org.apache.flink.util.FlinkException'
@@ -35,23 +35,20 @@ function findOperator(context: RouteContext, jobId: JobId, id: OperatorId): Plan
   return job.jobGraph?.plan.nodes.find((node) => node.id === pair?.nodeId)
 }
 
-export const coordinationRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'sendCoordinationRequest',
-    summary: "Answers a Java client that fetches a job's rows. A simulated job has none.",
-    description: 'The operator is named by its uid, or as Flink 1.20 by its id.',
-    'x-flink': modelled('Serves `executeAndCollect` and SQL results, with no rows.'),
-    params: Type.Object({ jobid: Id, operatorid: Type.String() }),
-    body: Type.Object({ serializedCoordinationRequest: Type.Optional(Type.String()) }),
-    response: {
-      200: Type.Object({ serializedCoordinationResult: Type.String() }),
-      400: ErrorBody,
-      404: ErrorBody,
-      500: ErrorBody,
-    },
-  }
-  const config = { requestClass: 'ClientCoordinationRequestBody' }
-  api.post('/jobs/:jobid/coordinators/:operatorid', { schema, config }, ({ params, body }) => {
+export const coordinationRoute = route('POST /jobs/:jobid/coordinators/:operatorid', {
+  operationId: 'sendCoordinationRequest',
+  summary: "Answers a Java client that fetches a job's rows. A simulated job has none.",
+  description: 'The operator is named by its uid, or as Flink 1.20 by its id.',
+  'x-flink': modelled('Serves `executeAndCollect` and SQL results, with no rows.'),
+  body: Type.Object({ serializedCoordinationRequest: Type.Optional(Type.String()) }),
+  response: {
+    200: Type.Object({ serializedCoordinationResult: Type.String() }),
+    400: ErrorBody,
+    404: ErrorBody,
+    500: ErrorBody,
+  },
+  config: { requestClass: 'ClientCoordinationRequestBody' },
+  answer({ params, body }, context) {
     const { jobid, operatorid } = params
     const byUid = FLINK_RELEASES[context.flinkVersion].coordinatorsBy === 'uid'
     const id = byUid ? operatorIdOfUid(operatorid) : parseId(operatorid)
@@ -70,5 +67,5 @@ export const coordinationRoute: RouteModule = (api, context) => {
     throw byUid
       ? new RestError(404, stackTrace(throwable(NOT_EXIST, absent)))
       : internalError(throwable(FLINK_EXCEPTION, absent))
-  })
-}
+  },
+})

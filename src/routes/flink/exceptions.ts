@@ -4,9 +4,9 @@ import type {
   AccessExecutionGraph,
   ExceptionHistoryEntry,
 } from '../../scheduler/access-execution-graph.js'
-import { FAITHFUL, type RouteModule } from '../api.js'
+import { FAITHFUL, route } from '../api.js'
 import { internalError } from '../errors.js'
-import { ErrorBody, JobParams, mapOf, nullable, only, type Static, Type } from '../schema.js'
+import { ErrorBody, mapOf, nullable, only, type Static, Type } from '../schema.js'
 import { endpointOf, UNASSIGNED } from '../views/tasks.js'
 import { requestCachedJob } from './job-lookup.js'
 
@@ -105,21 +105,18 @@ function legacyView(
   }
 }
 
-export const exceptionsRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'getJobExceptions',
-    summary: "Gives a job's failures, the latest first.",
-    'x-flink': { ...FAITHFUL, note: 'Traces have no Java frames, and failures have no labels.' },
-    params: JobParams,
-    querystring: Type.Object({
-      maxExceptions: Type.Optional(Type.Integer()),
-      failureLabelFilter: Type.Optional(
-        Type.String({ pattern: '^[^:,]*:[^:,]+(,[^:,]*:[^:,]+)*$', description: 'key:value,...' }),
-      ),
-    }),
-    response: { 200: JobExceptions, 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid/exceptions', { schema }, ({ params, query }) => {
+export const exceptionsRoute = route('GET /jobs/:jobid/exceptions', {
+  operationId: 'getJobExceptions',
+  summary: "Gives a job's failures, the latest first.",
+  'x-flink': { ...FAITHFUL, note: 'Traces have no Java frames, and failures have no labels.' },
+  querystring: Type.Object({
+    maxExceptions: Type.Optional(Type.Integer()),
+    failureLabelFilter: Type.Optional(
+      Type.String({ pattern: '^[^:,]*:[^:,]+(,[^:,]*:[^:,]+)*$', description: 'key:value,...' }),
+    ),
+  }),
+  response: { 200: JobExceptions, 404: ErrorBody },
+  answer({ params, query }, context) {
     const { flinkVersion } = context
     const { maxExceptions: limit = DEFAULT_MAX_EXCEPTIONS, failureLabelFilter } = query
     const job = requestCachedJob(context, params.jobid)
@@ -133,5 +130,5 @@ export const exceptionsRoute: RouteModule = (api, context) => {
       ...(FLINK_RELEASES[flinkVersion].deprecatedFields && legacyView(job, limit)),
       exceptionHistory: { entries, truncated: entries.length < history.length },
     }
-  })
-}
+  },
+})

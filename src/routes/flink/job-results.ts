@@ -1,9 +1,9 @@
 import { completionException, headline } from '../../core/errors.js'
 import { JobNotFoundError } from '../../dispatcher/errors.js'
 import { isGloballyTerminal } from '../../scheduler/states.js'
-import { FAITHFUL, type RouteModule, routes } from '../api.js'
+import { FAITHFUL, route, routes } from '../api.js'
 import { restHandlerError } from '../errors.js'
-import { ErrorBody, Id, JobParams, oneOf, Type } from '../schema.js'
+import { ErrorBody, Id, oneOf, Type } from '../schema.js'
 import {
   AccumulatorList,
   accumulatorsView,
@@ -30,47 +30,42 @@ const JobResult = Type.Object({
   'failure-cause': Type.Optional(FailureInfo),
 })
 
-const executionResultRoute: RouteModule = (api, context) => {
-  const schema = {
+export const jobResultRoutes = routes(
+  route('GET /jobs/:jobid/execution-result', {
     operationId: 'getJobExecutionResult',
     summary: "Gives a job's result once it has ended.",
     'x-flink': FAITHFUL,
-    params: JobParams,
     response: {
       200: Type.Object({ status: QueueStatus, 'job-execution-result': Type.Optional(JobResult) }),
       404: ErrorBody,
     },
-  }
-  api.get('/jobs/:jobid/execution-result', { schema }, ({ params: { jobid } }) => {
-    const job = context.dispatcher.findJob(jobid)
-    if (!job) {
-      const cause = new JobNotFoundError(jobid).throwable
-      throw restHandlerError(404, headline(cause), completionException(cause))
-    }
-    const { status, failure } = job
-    if (!isGloballyTerminal(status)) return { status: { id: 'IN_PROGRESS' as const } }
-    return {
-      status: { id: 'COMPLETED' as const },
-      'job-execution-result': {
-        id: jobid,
-        'application-status': APPLICATION_STATUS[status],
-        'accumulator-results': {
-          ...serializedAccumulatorsView(job.accumulators()),
-          ...endsOfRowsView(job),
+    answer({ params: { jobid } }, context) {
+      const job = context.dispatcher.findJob(jobid)
+      if (!job) {
+        const cause = new JobNotFoundError(jobid).throwable
+        throw restHandlerError(404, headline(cause), completionException(cause))
+      }
+      const { status, failure } = job
+      if (!isGloballyTerminal(status)) return { status: { id: 'IN_PROGRESS' as const } }
+      return {
+        status: { id: 'COMPLETED' as const },
+        'job-execution-result': {
+          id: jobid,
+          'application-status': APPLICATION_STATUS[status],
+          'accumulator-results': {
+            ...serializedAccumulatorsView(job.accumulators()),
+            ...endsOfRowsView(job),
+          },
+          'net-runtime': jobTimeSpan(job, context.clock.now()).duration,
+          'failure-cause': status === 'FAILED' && failure ? failureView(failure) : undefined,
         },
-        'net-runtime': jobTimeSpan(job, context.clock.now()).duration,
-        'failure-cause': status === 'FAILED' && failure ? failureView(failure) : undefined,
-      },
-    }
-  })
-}
-
-const accumulatorsRoute: RouteModule = (api, context) => {
-  const schema = {
+      }
+    },
+  }),
+  route('GET /jobs/:jobid/accumulators', {
     operationId: 'getJobAccumulators',
     summary: "Gives a job's accumulators, merged over its tasks. Simulated tasks have none.",
     'x-flink': FAITHFUL,
-    params: JobParams,
     querystring: Type.Object({ includeSerializedValue: Type.Optional(Type.String()) }),
     response: {
       200: Type.Object({
@@ -80,16 +75,14 @@ const accumulatorsRoute: RouteModule = (api, context) => {
       }),
       404: ErrorBody,
     },
-  }
-  api.get('/jobs/:jobid/accumulators', { schema }, ({ params, query }) => {
-    const accumulators = requestCachedJob(context, params.jobid).accumulators()
-    const serialized = query.includeSerializedValue?.toLowerCase() === 'true' ? accumulators : []
-    return {
-      'job-accumulators': [],
-      'user-task-accumulators': accumulatorsView(accumulators),
-      'serialized-user-task-accumulators': serializedAccumulatorsView(serialized),
-    }
-  })
-}
-
-export const jobResultRoutes = routes(executionResultRoute, accumulatorsRoute)
+    answer({ params, query }, context) {
+      const accumulators = requestCachedJob(context, params.jobid).accumulators()
+      const serialized = query.includeSerializedValue?.toLowerCase() === 'true' ? accumulators : []
+      return {
+        'job-accumulators': [],
+        'user-task-accumulators': accumulatorsView(accumulators),
+        'serialized-user-task-accumulators': serializedAccumulatorsView(serialized),
+      }
+    },
+  }),
+)

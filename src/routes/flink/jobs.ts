@@ -2,10 +2,10 @@ import { FLINK_RELEASES } from '../../core/flink-version.js'
 import { operatorIdOfUid } from '../../graph/hashing.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { isGloballyTerminal } from '../../scheduler/states.js'
-import { FAITHFUL, modelled, type RouteModule, routes } from '../api.js'
+import { FAITHFUL, modelled, route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { unknownJobAsInternalError } from '../errors.js'
-import { ErrorBody, Id, JobParams, JobStatusName, type Static, Type } from '../schema.js'
+import { ErrorBody, Id, JobStatusName, Type } from '../schema.js'
 import { JobConfigInfo, jobConfigView } from '../views/job-config.js'
 import {
   JobDetails,
@@ -35,97 +35,60 @@ function listedJobs({ dispatcher, flinkVersion }: RouteContext): AccessExecution
   )
 }
 
-const listRoute: RouteModule = (api, context) => {
-  const schema = {
+export const jobRoutes = routes(
+  route('GET /jobs', {
     operationId: 'getJobs',
     summary: 'Lists the id and status of every job.',
     'x-flink': FAITHFUL,
     response: {
       200: Type.Object({ jobs: Type.Array(Type.Object({ id: Id, status: JobStatusName })) }),
     },
-  }
-  api.get('/jobs', { schema }, () => ({
-    jobs: listedJobs(context).map(({ jobId, status }) => ({ id: jobId, status })),
-  }))
-}
-
-const overviewRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer: (_request, context) => ({
+      jobs: listedJobs(context).map(({ jobId, status }) => ({ id: jobId, status })),
+    }),
+  }),
+  route('GET /jobs/overview', {
     operationId: 'getJobsOverview',
     summary: 'Lists every job with its times and task counts.',
     'x-flink': FAITHFUL,
     response: { 200: Type.Object({ jobs: Type.Array(JobSummary) }) },
-  }
-  // Most of a busy cluster's jobs have ended, and those never change.
-  const ended = new WeakMap<AccessExecutionGraph, Static<typeof JobSummary>>()
-  api.get('/jobs/overview', { schema }, () => {
-    const view = viewpoint(context)
-    const jobs = listedJobs(context).map((job) => {
-      if (!isGloballyTerminal(job.status)) return jobSummaryView(job, view)
-      if (!ended.has(job)) ended.set(job, jobSummaryView(job, view))
-      return ended.get(job) as Static<typeof JobSummary>
-    })
-    return { jobs }
-  })
-}
-
-const detailsRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer(_request, context) {
+      const view = viewpoint(context)
+      return { jobs: listedJobs(context).map((job) => jobSummaryView(job, view)) }
+    },
+  }),
+  route('GET /jobs/:jobid', {
     operationId: 'getJobDetails',
     summary: "Gives a job's status, timestamps, vertices and plan.",
     'x-flink': modelled('Record counts and times of simulated tasks come from the load model.'),
-    params: JobParams,
     response: { 200: JobDetails, 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid', { schema }, ({ params }) =>
-    jobDetailsView(requestCachedJob(context, params.jobid), viewpoint(context)),
-  )
-}
-
-const statusRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer: ({ params }, context) =>
+      jobDetailsView(requestCachedJob(context, params.jobid), viewpoint(context)),
+  }),
+  route('GET /jobs/:jobid/status', {
     operationId: 'getJobStatus',
     summary: "Gives a job's status. As in Flink, an unknown job is a 500.",
     'x-flink': FAITHFUL,
-    params: JobParams,
     response: { 200: Type.Object({ status: JobStatusName }), 500: ErrorBody },
-  }
-  api.get('/jobs/:jobid/status', { schema }, ({ params }) => ({
-    status: unknownJobAsInternalError(() => context.dispatcher.requestJob(params.jobid)).status,
-  }))
-}
-
-const planRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer: ({ params }, context) => ({
+      status: unknownJobAsInternalError(() => context.dispatcher.requestJob(params.jobid)).status,
+    }),
+  }),
+  route('GET /jobs/:jobid/plan', {
     operationId: 'getJobPlan',
     summary: "Gives a job's vertices and the edges between them.",
     'x-flink': FAITHFUL,
-    params: JobParams,
     response: { 200: Type.Object({ plan: PlanInfo }), 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid/plan', { schema }, ({ params }) => ({
-    plan: jobPlanView(requestCachedJob(context, params.jobid), context.flinkVersion),
-  }))
-}
-
-const configRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer: ({ params }, context) => ({
+      plan: jobPlanView(requestCachedJob(context, params.jobid), context.flinkVersion),
+    }),
+  }),
+  route('GET /jobs/:jobid/config', {
     operationId: 'getJobConfig',
     summary: "Gives a job's parallelism, restart strategy and global parameters.",
     'x-flink': FAITHFUL,
-    params: JobParams,
     response: { 200: JobConfigInfo, 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid/config', { schema }, ({ params }) =>
-    jobConfigView(requestCachedJob(context, params.jobid), context.flinkVersion),
-  )
-}
-
-export const jobRoutes = routes(
-  listRoute,
-  overviewRoute,
-  detailsRoute,
-  statusRoute,
-  planRoute,
-  configRoute,
+    answer: ({ params }, context) =>
+      jobConfigView(requestCachedJob(context, params.jobid), context.flinkVersion),
+  }),
 )

@@ -2,10 +2,10 @@ import { basename } from 'node:path'
 import type { FastifyReply } from 'fastify'
 import { option, text } from '../../core/configuration.js'
 import { throwable } from '../../core/errors.js'
-import { FAITHFUL, modelled, type RouteModule, routes } from '../api.js'
+import { FAITHFUL, modelled, route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { internalError, notFoundError, RestError, restHandlerError } from '../errors.js'
-import { ErrorBody, type Static, TaskManagerParams, Type } from '../schema.js'
+import { ErrorBody, type Static, Type } from '../schema.js'
 import { requireTaskManager } from './taskmanagers.js'
 
 // As in Flink, a process has logs only if it is told where they are. Here the path only names
@@ -51,8 +51,9 @@ function logListView(files: readonly LogFile[], now: number): Static<typeof LogL
   }
 }
 
-function sendText(reply: FastifyReply, text: string): void {
-  reply.type('text/plain; charset=utf-8').header('x-content-type-options', 'nosniff').send(text)
+function asText(reply: FastifyReply, text: string): string {
+  reply.type('text/plain; charset=utf-8').header('x-content-type-options', 'nosniff')
+  return text
 }
 
 /** The routes for one file: that of a kind, or the one named in the path. */
@@ -61,39 +62,6 @@ const FILE_ROUTES = [
   { path: 'stdout', operation: 'Stdout', subject: 'the standard output', kind: 'STDOUT' },
   { path: 'logs/:filename', operation: 'LogFile', subject: 'a listed log', kind: undefined },
 ] as const
-
-const FILE_NAME = { filename: Type.String() }
-
-const jobManagerLogRoutes: RouteModule = (api, context) => {
-  const support = modelled("With `web.log.path` set, the server's recent log. Otherwise none.")
-  const listSchema = {
-    operationId: 'getJobManagerLogList',
-    summary: "Lists the JobManager's logs.",
-    'x-flink': support,
-    response: { 200: LogList },
-  }
-  api.get('/jobmanager/logs', { schema: listSchema }, () =>
-    logListView(jobManagerFiles(context), context.clock.now()),
-  )
-  for (const { path, operation, subject, kind } of FILE_ROUTES) {
-    const schema = {
-      operationId: `getJobManager${operation}`,
-      summary: `Gives ${subject} of the JobManager.`,
-      'x-flink': support,
-      produces: ['text/plain'],
-      ...(!kind && { params: Type.Object(FILE_NAME) }),
-      response: { 200: Type.String(), 404: ErrorBody },
-    }
-    api.get(`/jobmanager/${path}`, { schema }, (request, reply) => {
-      const { filename } = request.params as { filename?: string }
-      const file = jobManagerFiles(context).find(
-        (one) => one.kind === kind || one.name === filename,
-      )
-      if (!file) throw new RestError(404, 'This file does not exist in JobManager log dir.')
-      sendText(reply, file.text)
-    })
-  }
-}
 
 function taskManagerFile(context: RouteContext, id: string, wanted: string): LogFile {
   const failed = `Failed to transfer file from TaskExecutor ${id}`
@@ -107,66 +75,86 @@ function taskManagerFile(context: RouteContext, id: string, wanted: string): Log
   throw internalError(throwable(className, `${failed}.`, cause))
 }
 
-const taskManagerLogRoutes: RouteModule = (api, context) => {
-  const support = modelled(
-    "With `taskmanager.log.path` set, the lines of the server's log that name it. Otherwise none.",
-  )
-  const listSchema = {
-    operationId: 'getTaskManagerLogList',
-    summary: "Lists a TaskManager's logs.",
-    'x-flink': support,
-    params: TaskManagerParams,
-    response: { 200: LogList, 404: ErrorBody },
-  }
-  api.get('/taskmanagers/:taskmanagerid/logs', { schema: listSchema }, ({ params }) => {
-    const { id } = requireTaskManager(context, params.taskmanagerid, (cause) =>
-      restHandlerError(404, `Could not find TaskExecutor ${params.taskmanagerid}`, cause),
-    )
-    return logListView(taskManagerFiles(context, id), context.clock.now())
-  })
-  for (const { path, operation, subject, kind } of FILE_ROUTES) {
-    const schema = {
-      operationId: `getTaskManager${operation}`,
-      summary: `Gives ${subject} of a TaskManager.`,
-      'x-flink': support,
-      produces: ['text/plain'],
-      params: Type.Object({ ...TaskManagerParams.properties, ...(!kind && FILE_NAME) }),
-      response: { 200: Type.String(), 404: ErrorBody, 500: ErrorBody },
-    }
-    api.get(`/taskmanagers/:taskmanagerid/${path}`, { schema }, (request, reply) => {
-      const params = request.params as { taskmanagerid: string; filename: string }
-      sendText(reply, taskManagerFile(context, params.taskmanagerid, kind ?? params.filename).text)
-    })
-  }
+const OF_JOB_MANAGER = modelled("With `web.log.path` set, the server's recent log. Otherwise none.")
+const OF_TASK_MANAGER = modelled(
+  "With `taskmanager.log.path` set, the lines of the server's log that name it. Otherwise none.",
+)
+
+const jobManagerFileRoutes = FILE_ROUTES.map(({ path, operation, subject, kind }) =>
+  route(`GET /jobmanager/${path}`, {
+    operationId: `getJobManager${operation}`,
+    summary: `Gives ${subject} of the JobManager.`,
+    'x-flink': OF_JOB_MANAGER,
+    produces: ['text/plain'],
+    response: { 200: Type.String(), 404: ErrorBody },
+    answer({ params: { filename } }, context, reply) {
+      const file = jobManagerFiles(context).find(
+        (one) => one.kind === kind || one.name === filename,
+      )
+      if (!file) throw new RestError(404, 'This file does not exist in JobManager log dir.')
+      return asText(reply, file.text)
+    },
+  }),
+)
+
+const taskManagerFileRoutes = FILE_ROUTES.map(({ path, operation, subject, kind }) =>
+  route(`GET /taskmanagers/:taskmanagerid/${path}`, {
+    operationId: `getTaskManager${operation}`,
+    summary: `Gives ${subject} of a TaskManager.`,
+    'x-flink': OF_TASK_MANAGER,
+    produces: ['text/plain'],
+    response: { 200: Type.String(), 404: ErrorBody, 500: ErrorBody },
+    answer: ({ params }, context, reply) =>
+      asText(reply, taskManagerFile(context, params.taskmanagerid, kind ?? params.filename).text),
+  }),
+)
+
+const LOG_URL = {
+  'x-flink': {
+    ...FAITHFUL,
+    note: "The link is to a page of Flink's web UI, which is not served at the root.",
+  },
+  response: { 200: Type.Object({ url: Type.String() }) },
 }
 
-const logUrlRoutes: RouteModule = (api) => {
-  const shared = {
-    'x-flink': {
-      ...FAITHFUL,
-      note: "The link is to a page of Flink's web UI, which is not served at the root.",
+export const logRoutes = routes(
+  route('GET /jobmanager/logs', {
+    operationId: 'getJobManagerLogList',
+    summary: "Lists the JobManager's logs.",
+    'x-flink': OF_JOB_MANAGER,
+    response: { 200: LogList },
+    answer: (_request, context) => logListView(jobManagerFiles(context), context.clock.now()),
+  }),
+  ...jobManagerFileRoutes,
+  route('GET /taskmanagers/:taskmanagerid/logs', {
+    operationId: 'getTaskManagerLogList',
+    summary: "Lists a TaskManager's logs.",
+    'x-flink': OF_TASK_MANAGER,
+    response: { 200: LogList, 404: ErrorBody },
+    answer({ params }, context) {
+      const { id } = requireTaskManager(context, params.taskmanagerid, (cause) =>
+        restHandlerError(404, `Could not find TaskExecutor ${params.taskmanagerid}`, cause),
+      )
+      return logListView(taskManagerFiles(context, id), context.clock.now())
     },
-    response: { 200: Type.Object({ url: Type.String() }) },
-  }
-  const jobManager = {
-    ...shared,
+  }),
+  ...taskManagerFileRoutes,
+  route('GET /jobs/:jobid/jobmanager/log-url', {
+    ...LOG_URL,
     operationId: 'getJobManagerLogUrl',
     summary: "Gives the address of the JobManager's logs in Flink's web UI.",
     params: Type.Object({ jobid: Type.String() }),
-  }
-  api.get('/jobs/:jobid/jobmanager/log-url', { schema: jobManager }, ({ host }) => ({
-    url: `http://${host}/#/job-manager/logs`,
-  }))
-  const taskManager = {
-    ...shared,
+    answer: ({ host }) => ({
+      url: `http://${host}/#/job-manager/logs`,
+    }),
+  }),
+  route('GET /jobs/:jobid/taskmanagers/:taskmanagerid/log-url', {
+    ...LOG_URL,
     operationId: 'getTaskManagerLogUrl',
     summary: "Gives the address of a TaskManager's logs in Flink's web UI.",
     params: Type.Object({ jobid: Type.String(), taskmanagerid: Type.String() }),
-  }
-  const path = '/jobs/:jobid/taskmanagers/:taskmanagerid/log-url'
-  api.get(path, { schema: taskManager }, ({ host, params }) => ({
-    url: `http://${host}/#/task-manager/${params.taskmanagerid}/logs`,
-  }))
-}
-
-export const logRoutes = routes(jobManagerLogRoutes, taskManagerLogRoutes, logUrlRoutes)
+    answer: ({ host, params }) => ({
+      url: `http://${host}/#/task-manager/${params.taskmanagerid}/logs`,
+    }),
+  }),
+)

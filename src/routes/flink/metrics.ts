@@ -1,14 +1,7 @@
-import { modelled, type RouteModule, routes, unsupported } from '../api.js'
+import { modelled, route, routes, unsupported } from '../api.js'
 import type { MetricGroup } from '../metrics/metric-group.js'
 import { metricStore, type VertexMetrics } from '../metrics/metric-store.js'
-import {
-  ErrorBody,
-  ID_PATTERN,
-  JobParams,
-  TaskManagerParams,
-  Type,
-  VertexParams,
-} from '../schema.js'
+import { ErrorBody, ID_PATTERN, Type } from '../schema.js'
 import {
   AggregatedMetricList,
   aggregatedMetricsView,
@@ -33,80 +26,9 @@ const agg = listParameter('Some of min, max, avg, sum and skew. Default: all.')
 const SINGLE = { querystring: Type.Object({ get }), response: { 200: MetricList } }
 const AGGREGATED = { 200: AggregatedMetricList, 400: ErrorBody }
 
-const jobManagerRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'getJobManagerMetrics',
-    summary: "Gives the JobManager's metrics.",
-    'x-flink': OF_PROCESSES,
-    ...SINGLE,
-  }
-  api.get('/jobmanager/metrics', { schema }, ({ query }) =>
-    metricsView(metricStore(context).jobManager(), itemsOf(query.get)),
-  )
-}
+const taskmanagers = listParameter('The ids of the TaskManagers. Default: all.')
 
-const taskManagerRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'getTaskManagerMetrics',
-    summary: "Gives a TaskManager's metrics. An unknown one has none.",
-    'x-flink': OF_PROCESSES,
-    params: TaskManagerParams,
-    ...SINGLE,
-  }
-  api.get('/taskmanagers/:taskmanagerid/metrics', { schema }, ({ params, query }) =>
-    metricsView(metricStore(context).taskManager(params.taskmanagerid), itemsOf(query.get)),
-  )
-}
-
-const allTaskManagersRoute: RouteModule = (api, context) => {
-  const taskmanagers = listParameter('The ids of the TaskManagers. Default: all.')
-  const schema = {
-    operationId: 'getAggregatedTaskManagerMetrics',
-    summary: 'Aggregates metrics over TaskManagers.',
-    'x-flink': OF_PROCESSES,
-    querystring: Type.Object({ get, agg, taskmanagers }),
-    response: AGGREGATED,
-  }
-  api.get('/taskmanagers/metrics', { schema }, ({ query }) => {
-    const aggregates = parseAggregates(query.agg)
-    const store = metricStore(context)
-    const ids = itemsOf(query.taskmanagers) ?? store.taskManagerIds()
-    const groups = ids.flatMap((id) => store.taskManager(id) ?? [])
-    return aggregatedMetricsView(groups, itemsOf(query.get), aggregates)
-  })
-}
-
-const jobRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'getJobMetrics',
-    summary: "Gives a job's metrics. One that is unknown or has ended has none.",
-    'x-flink': OF_JOBS,
-    params: JobParams,
-    ...SINGLE,
-  }
-  api.get('/jobs/:jobid/metrics', { schema }, ({ params, query }) =>
-    metricsView(metricStore(context).job(params.jobid), itemsOf(query.get)),
-  )
-}
-
-const allJobsRoute: RouteModule = (api, context) => {
-  const jobs = listParameter('The ids of the jobs. Default: all that have not ended.')
-  const schema = {
-    operationId: 'getAggregatedJobMetrics',
-    summary: 'Aggregates metrics over jobs.',
-    'x-flink': OF_JOBS,
-    querystring: Type.Object({ get, agg, jobs }),
-    response: AGGREGATED,
-  }
-  api.get('/jobs/metrics', { schema }, ({ query }) => {
-    const aggregates = parseAggregates(query.agg)
-    const asked = itemsOf(query.jobs)
-    if (asked?.some((id) => !id.match(ID_PATTERN))) throw unresolved('jobs', asked)
-    const store = metricStore(context)
-    const groups = (asked ?? store.jobIds()).flatMap((id) => store.job(id.toLowerCase()) ?? [])
-    return aggregatedMetricsView(groups, itemsOf(query.get), aggregates)
-  })
-}
+const jobs = listParameter('The ids of the jobs. Default: all that have not ended.')
 
 /** Every subtask's metrics, each name behind the subtask's index. */
 function prefixedBySubtask(subtasks: VertexMetrics): MetricGroup {
@@ -122,34 +44,6 @@ function prefixedBySubtask(subtasks: VertexMetrics): MetricGroup {
   }
 }
 
-const vertexRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'getJobVertexMetrics',
-    summary: "Gives the metrics of a vertex's subtasks, under names such as `0.numRecordsIn`.",
-    'x-flink': OF_TASKS,
-    params: VertexParams,
-    ...SINGLE,
-  }
-  api.get(`${VERTEX}/metrics`, { schema }, ({ params, query }) => {
-    const subtasks = metricStore(context).vertex(params.jobid, params.vertexid)
-    return metricsView(subtasks && prefixedBySubtask(subtasks), itemsOf(query.get))
-  })
-}
-
-const subtaskRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'getSubtaskMetrics',
-    summary: "Gives one subtask's metrics.",
-    'x-flink': OF_TASKS,
-    params: Type.Object({ ...VertexParams.properties, subtaskindex: Type.Integer({ minimum: 0 }) }),
-    ...SINGLE,
-  }
-  api.get(`${VERTEX}/subtasks/:subtaskindex/metrics`, { schema }, ({ params, query }) => {
-    const subtasks = metricStore(context).vertex(params.jobid, params.vertexid)
-    return metricsView(subtasks?.get(params.subtaskindex), itemsOf(query.get))
-  })
-}
-
 /** As in Flink, a range that does not parse is skipped. */
 function inRanges(subtasks: VertexMetrics, ranges: readonly string[]): MetricGroup[] {
   const bounds = ranges.flatMap((range) => {
@@ -161,45 +55,102 @@ function inRanges(subtasks: VertexMetrics, ranges: readonly string[]): MetricGro
   )
 }
 
-const allSubtasksRoute: RouteModule = (api, context) => {
-  const subtasks = listParameter('Indexes and ranges, such as `0-2,5`. Default: all.')
-  const schema = {
+const subtasks = listParameter('Indexes and ranges, such as `0-2,5`. Default: all.')
+
+export const metricRoutes = routes(
+  route('GET /jobmanager/metrics', {
+    operationId: 'getJobManagerMetrics',
+    summary: "Gives the JobManager's metrics.",
+    'x-flink': OF_PROCESSES,
+    ...SINGLE,
+    answer: ({ query }, context) =>
+      metricsView(metricStore(context).jobManager(), itemsOf(query.get)),
+  }),
+  route('GET /taskmanagers/:taskmanagerid/metrics', {
+    operationId: 'getTaskManagerMetrics',
+    summary: "Gives a TaskManager's metrics. An unknown one has none.",
+    'x-flink': OF_PROCESSES,
+    ...SINGLE,
+    answer: ({ params, query }, context) =>
+      metricsView(metricStore(context).taskManager(params.taskmanagerid), itemsOf(query.get)),
+  }),
+  route('GET /taskmanagers/metrics', {
+    operationId: 'getAggregatedTaskManagerMetrics',
+    summary: 'Aggregates metrics over TaskManagers.',
+    'x-flink': OF_PROCESSES,
+    querystring: Type.Object({ get, agg, taskmanagers }),
+    response: AGGREGATED,
+    answer({ query }, context) {
+      const aggregates = parseAggregates(query.agg)
+      const store = metricStore(context)
+      const ids = itemsOf(query.taskmanagers) ?? store.taskManagerIds()
+      const groups = ids.flatMap((id) => store.taskManager(id) ?? [])
+      return aggregatedMetricsView(groups, itemsOf(query.get), aggregates)
+    },
+  }),
+  route('GET /jobs/:jobid/metrics', {
+    operationId: 'getJobMetrics',
+    summary: "Gives a job's metrics. One that is unknown or has ended has none.",
+    'x-flink': OF_JOBS,
+    ...SINGLE,
+    answer: ({ params, query }, context) =>
+      metricsView(metricStore(context).job(params.jobid), itemsOf(query.get)),
+  }),
+  route('GET /jobs/metrics', {
+    operationId: 'getAggregatedJobMetrics',
+    summary: 'Aggregates metrics over jobs.',
+    'x-flink': OF_JOBS,
+    querystring: Type.Object({ get, agg, jobs }),
+    response: AGGREGATED,
+    answer({ query }, context) {
+      const aggregates = parseAggregates(query.agg)
+      const asked = itemsOf(query.jobs)
+      if (asked?.some((id) => !id.match(ID_PATTERN))) throw unresolved('jobs', asked)
+      const store = metricStore(context)
+      const groups = (asked ?? store.jobIds()).flatMap((id) => store.job(id.toLowerCase()) ?? [])
+      return aggregatedMetricsView(groups, itemsOf(query.get), aggregates)
+    },
+  }),
+  route(`GET ${VERTEX}/metrics`, {
+    operationId: 'getJobVertexMetrics',
+    summary: "Gives the metrics of a vertex's subtasks, under names such as `0.numRecordsIn`.",
+    'x-flink': OF_TASKS,
+    ...SINGLE,
+    answer({ params, query }, context) {
+      const subtasks = metricStore(context).vertex(params.jobid, params.vertexid)
+      return metricsView(subtasks && prefixedBySubtask(subtasks), itemsOf(query.get))
+    },
+  }),
+  route(`GET ${VERTEX}/subtasks/:subtaskindex/metrics`, {
+    operationId: 'getSubtaskMetrics',
+    summary: "Gives one subtask's metrics.",
+    'x-flink': OF_TASKS,
+    ...SINGLE,
+    answer({ params, query }, context) {
+      const subtasks = metricStore(context).vertex(params.jobid, params.vertexid)
+      return metricsView(subtasks?.get(params.subtaskindex), itemsOf(query.get))
+    },
+  }),
+  route(`GET ${VERTEX}/subtasks/metrics`, {
     operationId: 'getAggregatedSubtaskMetrics',
     summary: "Aggregates metrics over a vertex's subtasks.",
     'x-flink': OF_TASKS,
-    params: VertexParams,
     querystring: Type.Object({ get, agg, subtasks }),
     response: AGGREGATED,
-  }
-  api.get(`${VERTEX}/subtasks/metrics`, { schema }, ({ params, query }) => {
-    const aggregates = parseAggregates(query.agg)
-    const all: VertexMetrics =
-      metricStore(context).vertex(params.jobid, params.vertexid) ?? new Map()
-    const ranges = itemsOf(query.subtasks)
-    const groups = ranges ? inRanges(all, ranges) : [...all.values()]
-    return aggregatedMetricsView(groups, itemsOf(query.get), aggregates)
-  })
-}
-
-const coordinatorRoute: RouteModule = (api) => {
-  const schema = {
+    answer({ params, query }, context) {
+      const aggregates = parseAggregates(query.agg)
+      const all: VertexMetrics =
+        metricStore(context).vertex(params.jobid, params.vertexid) ?? new Map()
+      const ranges = itemsOf(query.subtasks)
+      const groups = ranges ? inRanges(all, ranges) : [...all.values()]
+      return aggregatedMetricsView(groups, itemsOf(query.get), aggregates)
+    },
+  }),
+  route(`GET ${VERTEX}/jm-operator-metrics`, {
     operationId: 'getJobManagerOperatorMetrics',
     summary: "Gives the metrics of a vertex's operator coordinators.",
     'x-flink': unsupported('Always empty: there are no operator coordinators.'),
-    params: VertexParams,
     ...SINGLE,
-  }
-  api.get(`${VERTEX}/jm-operator-metrics`, { schema }, () => [])
-}
-
-export const metricRoutes = routes(
-  jobManagerRoute,
-  taskManagerRoute,
-  allTaskManagersRoute,
-  jobRoute,
-  allJobsRoute,
-  vertexRoute,
-  subtaskRoute,
-  allSubtasksRoute,
-  coordinatorRoute,
+    answer: () => [],
+  }),
 )

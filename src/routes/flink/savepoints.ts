@@ -1,11 +1,11 @@
 import type { FastifyRequest } from 'fastify'
 import { SAVEPOINT_DIRECTORY } from '../../checkpoint/checkpoint-settings.js'
 import type { CallerPath } from '../../checkpoint/checkpoint-storage.js'
-import { FAITHFUL, type RouteModule, routes } from '../api.js'
+import { FAITHFUL, route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { restHandlerError } from '../errors.js'
 import { callerPath } from '../safety.js'
-import { ErrorBody, Id, JobParams, oneOf, TriggerParams, Type } from '../schema.js'
+import { ErrorBody, Id, oneOf, Type } from '../schema.js'
 import { FailureInfo, failureView } from '../views/failures.js'
 import {
   OperationInfo,
@@ -34,128 +34,107 @@ function targetDirectory(
   )
 }
 
-const triggerRoute: RouteModule = (api, context) => {
-  const schema = {
+const SavepointResult = Type.Object({
+  location: Type.Optional(Type.String()),
+  'failure-cause': Type.Optional(FailureInfo),
+})
+
+export const savepointRoutes = routes(
+  route('POST /jobs/:jobid/savepoints', {
     operationId: 'triggerSavepoint',
     summary: 'Starts a savepoint, and with `cancel-job` cancels the job after it.',
     'x-flink': FAITHFUL,
-    params: JobParams,
     body: Type.Object({
       'target-directory': Type.Optional(Type.String()),
       'cancel-job': Type.Optional(Type.Boolean()),
       ...COMMON_FIELDS,
     }),
     response: { 202: TriggerResponse, 400: ErrorBody },
-  }
-  const config = { requestClass: 'SavepointTriggerRequestBody' }
-  api.post('/jobs/:jobid/savepoints', { schema, config }, (request, reply) => {
-    const { body, params } = request
-    const field = 'target-directory'
-    const triggerId = context.dispatcher.triggerSavepoint(params.jobid, {
-      targetDirectory: targetDirectory(request, context, { field, value: body[field] }),
-      format: body.formatType,
-      triggerId: body.triggerId,
-      cancelJob: body['cancel-job'],
-    })
-    reply.code(202).send({ 'request-id': triggerId })
-  })
-}
-
-const stopRoute: RouteModule = (api, context) => {
-  const schema = {
+    config: { requestClass: 'SavepointTriggerRequestBody' },
+    answer(request, context) {
+      const { body, params } = request
+      const field = 'target-directory'
+      const triggerId = context.dispatcher.triggerSavepoint(params.jobid, {
+        targetDirectory: targetDirectory(request, context, { field, value: body[field] }),
+        format: body.formatType,
+        triggerId: body.triggerId,
+        cancelJob: body['cancel-job'],
+      })
+      return { 'request-id': triggerId }
+    },
+  }),
+  route('POST /jobs/:jobid/stop', {
     operationId: 'triggerStopWithSavepoint',
     summary: 'Starts stopping a job with a savepoint. Poll it as a savepoint.',
     'x-flink': FAITHFUL,
-    params: JobParams,
     body: Type.Object({
       targetDirectory: Type.Optional(Type.String()),
       drain: Type.Optional(Type.Boolean()),
       ...COMMON_FIELDS,
     }),
     response: { 202: TriggerResponse, 400: ErrorBody },
-  }
-  const config = { requestClass: 'StopWithSavepointRequestBody' }
-  api.post('/jobs/:jobid/stop', { schema, config }, (request, reply) => {
-    const { body, params } = request
-    const field = 'targetDirectory'
-    const triggerId = context.dispatcher.stopWithSavepoint(params.jobid, {
-      targetDirectory: targetDirectory(request, context, { field, value: body[field] }),
-      format: body.formatType,
-      triggerId: body.triggerId,
-      drain: body.drain,
-    })
-    reply.code(202).send({ 'request-id': triggerId })
-  })
-}
-
-const statusRoute: RouteModule = (api, context) => {
-  const result = Type.Object({
-    location: Type.Optional(Type.String()),
-    'failure-cause': Type.Optional(FailureInfo),
-  })
-  const schema = {
+    config: { requestClass: 'StopWithSavepointRequestBody' },
+    answer(request, context) {
+      const { body, params } = request
+      const field = 'targetDirectory'
+      const triggerId = context.dispatcher.stopWithSavepoint(params.jobid, {
+        targetDirectory: targetDirectory(request, context, { field, value: body[field] }),
+        format: body.formatType,
+        triggerId: body.triggerId,
+        drain: body.drain,
+      })
+      return { 'request-id': triggerId }
+    },
+  }),
+  route('GET /jobs/:jobid/savepoints/:triggerid', {
     operationId: 'getSavepointStatus',
     summary: 'Gives the outcome of a savepoint or a stop.',
     'x-flink': FAITHFUL,
-    params: TriggerParams,
-    response: { 200: OperationInfo(result), 404: ErrorBody },
-  }
-  api.get('/jobs/:jobid/savepoints/:triggerid', { schema }, ({ params: { jobid, triggerid } }) => {
-    const status = context.dispatcher.savepointStatus(jobid, triggerid)
-    if (!status) {
-      const message = `There is no savepoint operation with triggerId=${triggerid} for job ${jobid}.`
-      throw restHandlerError(404, message)
-    }
-    return operationView(status, {
-      value: (location) => ({ location }),
-      failure: (failure) => ({ 'failure-cause': failureView(failure) }),
-    })
-  })
-}
-
-const disposalRoute: RouteModule = (api, context) => {
-  const schema = {
+    response: { 200: OperationInfo(SavepointResult), 404: ErrorBody },
+    answer({ params: { jobid, triggerid } }, context) {
+      const status = context.dispatcher.savepointStatus(jobid, triggerid)
+      if (!status) {
+        const message = `There is no savepoint operation with triggerId=${triggerid} for job ${jobid}.`
+        throw restHandlerError(404, message)
+      }
+      return operationView(status, {
+        value: (location) => ({ location }),
+        failure: (failure) => ({ 'failure-cause': failureView(failure) }),
+      })
+    },
+  }),
+  route('POST /savepoint-disposal', {
     operationId: 'triggerSavepointDisposal',
     summary: 'Starts deleting a savepoint.',
     'x-flink': { ...FAITHFUL, note: 'A savepoint that Flink wrote is never deleted.' },
     body: Type.Object({ 'savepoint-path': Type.Optional(Type.String()) }),
     response: { 200: TriggerResponse, 400: ErrorBody },
-  }
-  const config = { requestClass: 'SavepointDisposalRequest' }
-  api.post('/savepoint-disposal', { schema, config }, (request) => {
-    const path = request.body['savepoint-path']
-    if (path === undefined) {
-      throw restHandlerError(400, 'Field savepoint-path must not be omitted or be null.')
-    }
-    return { 'request-id': context.dispatcher.disposeSavepoint(callerPath(request, context, path)) }
-  })
-}
-
-const disposalStatusRoute: RouteModule = (api, context) => {
-  const schema = {
+    config: { requestClass: 'SavepointDisposalRequest' },
+    answer(request, context) {
+      const path = request.body['savepoint-path']
+      if (path === undefined) {
+        throw restHandlerError(400, 'Field savepoint-path must not be omitted or be null.')
+      }
+      return {
+        'request-id': context.dispatcher.disposeSavepoint(callerPath(request, context, path)),
+      }
+    },
+  }),
+  route('GET /savepoint-disposal/:triggerid', {
     operationId: 'getSavepointDisposalStatus',
     summary: 'Gives the outcome of deleting a savepoint.',
     'x-flink': FAITHFUL,
-    params: Type.Object({ triggerid: Id }),
     response: {
       200: OperationInfo(Type.Object({ 'failure-cause': Type.Optional(FailureInfo) })),
       404: ErrorBody,
     },
-  }
-  api.get('/savepoint-disposal/:triggerid', { schema }, ({ params: { triggerid } }) => {
-    const status = context.dispatcher.disposalStatus(triggerid)
-    if (!status) throw unknownOperationError(triggerid)
-    return operationView(status, {
-      value: () => ({}),
-      failure: (failure) => ({ 'failure-cause': failureView(failure) }),
-    })
-  })
-}
-
-export const savepointRoutes = routes(
-  triggerRoute,
-  stopRoute,
-  statusRoute,
-  disposalRoute,
-  disposalStatusRoute,
+    answer({ params: { triggerid } }, context) {
+      const status = context.dispatcher.disposalStatus(triggerid)
+      if (!status) throw unknownOperationError(triggerid)
+      return operationView(status, {
+        value: () => ({}),
+        failure: (failure) => ({ 'failure-cause': failureView(failure) }),
+      })
+    },
+  }),
 )

@@ -6,7 +6,7 @@ import { FIXED_JOB_ID } from '../../graph/options.js'
 import { parsePlan } from '../../graph/parse-plan.js'
 import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
 import { StreamGraph } from '../../graph/stream-graph.js'
-import { modelled, type RouteModule } from '../api.js'
+import { modelled, route } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { MAX_CONTENT_LENGTH } from '../options.js'
 import { isTrusted, requireToken } from '../safety.js'
@@ -41,32 +41,26 @@ async function submitPlan(request: FastifyRequest, context: RouteContext): Promi
   return jobGraph.jobId
 }
 
-export const submitRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'submitJob',
-    summary: "Submits a job: a JSON plan, or the multipart form of Flink's own client.",
-    description:
-      'Answers once the job is accepted, and stored if there is a data directory. A savepoint that cannot be restored is accepted too, and the job then fails.',
-    'x-flink': modelled('The graph is read as data and its tasks are simulated: no Java runs.'),
-    body: Submission,
-    response: {
-      202: Type.Object({ jobUrl: Type.String() }),
-      400: ErrorBody,
-      401: ErrorBody,
-      413: ErrorBody,
-      500: ErrorBody,
-    },
-  }
-  const options = {
-    schema,
-    config: { requestClass: 'JobSubmitRequestBody', acceptsFiles: true },
-    bodyLimit: MAX_CONTENT_LENGTH.get(context.configuration),
-  }
-  api.post('/jobs', options, async (request, reply) => {
+export const submitRoute = route('POST /jobs', {
+  operationId: 'submitJob',
+  summary: "Submits a job: a JSON plan, or the multipart form of Flink's own client.",
+  description:
+    'Answers once the job is accepted, and stored if there is a data directory. A savepoint that cannot be restored is accepted too, and the job then fails.',
+  'x-flink': modelled('The graph is read as data and its tasks are simulated: no Java runs.'),
+  body: Submission,
+  response: {
+    202: Type.Object({ jobUrl: Type.String() }),
+    400: ErrorBody,
+    401: ErrorBody,
+    413: ErrorBody,
+    500: ErrorBody,
+  },
+  config: { requestClass: 'JobSubmitRequestBody', acceptsFiles: true },
+  bodyLimit: MAX_CONTENT_LENGTH,
+  async answer(request, context) {
     const jobId = isUpload(request)
       ? await submitUpload(request, context)
       : await submitPlan(request, context)
-    reply.code(202)
     return { jobUrl: `/jobs/${jobId}` }
-  })
-}
+  },
+})

@@ -1,8 +1,8 @@
 import { FLINK_RELEASES } from '../../core/flink-version.js'
 import type { AccessExecution } from '../../scheduler/access-execution-graph.js'
 import { aggregateState, emptyStateCounts, isTerminal } from '../../scheduler/states.js'
-import { FAITHFUL, modelled, type RouteModule, routes } from '../api.js'
-import { ErrorBody, ExecutionStateName, Id, type Static, Type, VertexParams } from '../schema.js'
+import { FAITHFUL, modelled, route, routes } from '../api.js'
+import { ErrorBody, ExecutionStateName, Id, type Static, Type } from '../schema.js'
 import { AccumulatorList, accumulatorsView } from '../views/accumulators.js'
 import {
   AggregatedInfo,
@@ -30,57 +30,20 @@ export const TASK_METRICS = modelled(
 const VERTEX = '/jobs/:jobid/vertices/:vertexid'
 const HEADING = { id: Id, name: Type.String(), now: Type.Integer() }
 
-const detailsRoute: RouteModule = (api, context) => {
-  const details = Type.Object({
-    ...HEADING,
-    parallelism: Type.Integer(),
-    maxParallelism: Type.Integer(),
-    subtasks: Type.Array(AttemptInfo),
-    aggregated: AggregatedInfo,
-  })
-  const schema = {
-    operationId: 'getJobVertexDetails',
-    summary: 'Gives the current attempt of each subtask of a vertex.',
-    'x-flink': TASK_METRICS,
-    params: VertexParams,
-    response: { 200: details, 404: ErrorBody },
-  }
-  api.get(VERTEX, { schema }, ({ params }) => {
-    const { vertex } = requireVertex(context, params, vertexNotFound)
-    const { id, name, parallelism, maxParallelism } = vertex
-    const view = viewpoint(context)
-    const subtasks = vertex.subtasks.map(({ current }) => attemptView(current, view))
-    const aggregated = aggregatedView(subtasks)
-    return { id, name, parallelism, maxParallelism, now: view.now, subtasks, aggregated }
-  })
-}
+const VertexDetails = Type.Object({
+  ...HEADING,
+  parallelism: Type.Integer(),
+  maxParallelism: Type.Integer(),
+  subtasks: Type.Array(AttemptInfo),
+  aggregated: AggregatedInfo,
+})
 
-const timesRoute: RouteModule = (api, context) => {
-  const times = Type.Object({
-    subtask: Type.Integer(),
-    ...PLACE,
-    duration: Type.Integer(),
-    timestamps: StateCountsInfo,
-  })
-  const schema = {
-    operationId: 'getSubtasksTimes',
-    summary: 'Gives the time at which each subtask entered each state.',
-    'x-flink': FAITHFUL,
-    params: VertexParams,
-    response: { 200: Type.Object({ ...HEADING, subtasks: Type.Array(times) }), 404: ErrorBody },
-  }
-  api.get(`${VERTEX}/subtasktimes`, { schema }, ({ params }) => {
-    const { vertex } = requireVertex(context, params)
-    const { now, flinkVersion } = viewpoint(context)
-    const subtasks = vertex.subtasks.map(({ current }) => {
-      const { subtask, location, state, timestamps } = current
-      const end = isTerminal(state) ? timestamps[state] : now
-      const duration = timestamps.SCHEDULED > 0 ? end - timestamps.SCHEDULED : -1
-      return { subtask, ...placeView(location, flinkVersion), duration, timestamps }
-    })
-    return { id: vertex.id, name: vertex.name, now, subtasks }
-  })
-}
+const SubtaskTimes = Type.Object({
+  subtask: Type.Integer(),
+  ...PLACE,
+  duration: Type.Integer(),
+  timestamps: StateCountsInfo,
+})
 
 const TaskManagerTasks = Type.Object({
   ...PLACE,
@@ -113,46 +76,73 @@ function taskManagerTasksView(
   }
 }
 
-const taskManagersRoute: RouteModule = (api, context) => {
-  const schema = {
+export const vertexRoutes = routes(
+  route(`GET ${VERTEX}`, {
+    operationId: 'getJobVertexDetails',
+    summary: 'Gives the current attempt of each subtask of a vertex.',
+    'x-flink': TASK_METRICS,
+    response: { 200: VertexDetails, 404: ErrorBody },
+    answer({ params }, context) {
+      const { vertex } = requireVertex(context, params, vertexNotFound)
+      const { id, name, parallelism, maxParallelism } = vertex
+      const view = viewpoint(context)
+      const subtasks = vertex.subtasks.map(({ current }) => attemptView(current, view))
+      const aggregated = aggregatedView(subtasks)
+      return { id, name, parallelism, maxParallelism, now: view.now, subtasks, aggregated }
+    },
+  }),
+  route(`GET ${VERTEX}/subtasktimes`, {
+    operationId: 'getSubtasksTimes',
+    summary: 'Gives the time at which each subtask entered each state.',
+    'x-flink': FAITHFUL,
+    response: {
+      200: Type.Object({ ...HEADING, subtasks: Type.Array(SubtaskTimes) }),
+      404: ErrorBody,
+    },
+    answer({ params }, context) {
+      const { vertex } = requireVertex(context, params)
+      const { now, flinkVersion } = viewpoint(context)
+      const subtasks = vertex.subtasks.map(({ current }) => {
+        const { subtask, location, state, timestamps } = current
+        const end = isTerminal(state) ? timestamps[state] : now
+        const duration = timestamps.SCHEDULED > 0 ? end - timestamps.SCHEDULED : -1
+        return { subtask, ...placeView(location, flinkVersion), duration, timestamps }
+      })
+      return { id: vertex.id, name: vertex.name, now, subtasks }
+    },
+  }),
+  route(`GET ${VERTEX}/taskmanagers`, {
     operationId: 'getJobVertexTaskManagers',
     summary: 'Gives the tasks of a vertex, summed by TaskManager.',
     'x-flink': TASK_METRICS,
-    params: VertexParams,
     response: {
       200: Type.Object({ ...HEADING, taskmanagers: Type.Array(TaskManagerTasks) }),
       404: ErrorBody,
     },
-  }
-  api.get(`${VERTEX}/taskmanagers`, { schema }, ({ params }) => {
-    const { vertex } = requireVertex(context, params, vertexNotFound)
-    const groups = new Map<string | undefined, AccessExecution[]>()
-    for (const { current } of vertex.subtasks) {
-      const group = groups.get(current.location?.id) ?? []
-      groups.set(current.location?.id, group)
-      group.push(current)
-    }
-    const view = viewpoint(context)
-    const taskmanagers = [...groups.values()].map((tasks) => taskManagerTasksView(tasks, view))
-    return { id: vertex.id, name: vertex.name, now: view.now, taskmanagers }
-  })
-}
-
-const accumulatorsRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer({ params }, context) {
+      const { vertex } = requireVertex(context, params, vertexNotFound)
+      const groups = new Map<string | undefined, AccessExecution[]>()
+      for (const { current } of vertex.subtasks) {
+        const group = groups.get(current.location?.id) ?? []
+        groups.set(current.location?.id, group)
+        group.push(current)
+      }
+      const view = viewpoint(context)
+      const taskmanagers = [...groups.values()].map((tasks) => taskManagerTasksView(tasks, view))
+      return { id: vertex.id, name: vertex.name, now: view.now, taskmanagers }
+    },
+  }),
+  route(`GET ${VERTEX}/accumulators`, {
     operationId: 'getJobVertexAccumulators',
     summary: 'Gives the accumulators of a vertex, merged over its subtasks.',
     'x-flink': FAITHFUL,
-    params: VertexParams,
     response: {
       200: Type.Object({ id: Id, 'user-accumulators': AccumulatorList }),
       404: ErrorBody,
     },
-  }
-  api.get(`${VERTEX}/accumulators`, { schema }, ({ params }) => {
-    const { job, vertex, vertexIndex } = requireVertex(context, params)
-    return { id: vertex.id, 'user-accumulators': accumulatorsView(job.accumulators(vertexIndex)) }
-  })
-}
-
-export const vertexRoutes = routes(detailsRoute, timesRoute, taskManagersRoute, accumulatorsRoute)
+    answer({ params }, context) {
+      const { job, vertex, vertexIndex } = requireVertex(context, params)
+      return { id: vertex.id, 'user-accumulators': accumulatorsView(job.accumulators(vertexIndex)) }
+    },
+  }),
+)

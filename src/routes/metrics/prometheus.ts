@@ -2,7 +2,7 @@ import { Readable } from 'node:stream'
 import { at } from '../../core/errors.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { isTerminal } from '../../scheduler/states.js'
-import type { RouteModule } from '../api.js'
+import { route } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { FILTER_LABELS } from '../options.js'
 import { Type } from '../schema.js'
@@ -113,14 +113,13 @@ class Scrape {
   }
 }
 
-export const prometheusRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'getPrometheusMetrics',
-    summary: "Gives all metrics as Prometheus text, under the names of Flink's reporter.",
-    produces: ['text/plain'],
-    response: { 200: Type.Unsafe<Readable>(Type.String()) },
-  }
-  api.get('/metrics', { schema }, (_request, reply) => {
-    reply.type(CONTENT_TYPE).send(Readable.from(new Scrape(context).text(), { objectMode: false }))
-  })
-}
+export const prometheusRoute = route('GET /metrics', {
+  operationId: 'getPrometheusMetrics',
+  summary: "Gives all metrics as Prometheus text, under the names of Flink's reporter.",
+  produces: ['text/plain'],
+  response: { 200: Type.Unsafe<Readable>(Type.String()) },
+  answer(_request, context, reply) {
+    reply.type(CONTENT_TYPE)
+    return Readable.from(new Scrape(context).text(), { objectMode: false })
+  },
+})

@@ -1,6 +1,6 @@
 import { MANUAL_CLOCK_HEADER } from '../../core/clock.js'
 import { CLOCK_SPEED } from '../../taskmanager/options.js'
-import type { RouteModule } from '../api.js'
+import { type RouteModule, route, routes } from '../api.js'
 import { oneOf, type Static, Type } from '../schema.js'
 
 const ClockReading = Type.Object({
@@ -11,20 +11,23 @@ const ClockReading = Type.Object({
 
 export type ClockReading = Static<typeof ClockReading>
 
-export const clockRoutes: RouteModule = (api, context) => {
-  const isManual = (): boolean => context.clock.kind === 'manual'
+const markManualClock: RouteModule = (api, context) => {
   api.addHook('onRequest', (_request, reply, done) => {
-    if (isManual()) reply.header(MANUAL_CLOCK_HEADER, 'true')
+    if (context.clock.kind === 'manual') reply.header(MANUAL_CLOCK_HEADER, 'true')
     done()
   })
-  const schema = {
+}
+
+export const clockRoutes = routes(
+  markManualClock,
+  route('GET /sim/clock', {
     operationId: 'readClock',
     summary: "Gives the cluster's time, and how it passes.",
     response: { 200: ClockReading },
-  }
-  api.get('/sim/clock', { schema }, () => ({
-    now: context.clock.now(),
-    kind: context.clock.kind,
-    speed: isManual() ? 0 : CLOCK_SPEED.get(context.configuration),
-  }))
-}
+    answer: (_request, context) => ({
+      now: context.clock.now(),
+      kind: context.clock.kind,
+      speed: context.clock.kind === 'manual' ? 0 : CLOCK_SPEED.get(context.configuration),
+    }),
+  }),
+)

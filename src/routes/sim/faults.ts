@@ -2,7 +2,7 @@ import { type Fault, RULE_FIELDS } from '../../simulation/fault-rule.js'
 import type { ActiveRule } from '../../simulation/fault-rules.js'
 import { parseRule, RULE } from '../../simulation/parse-rule.js'
 import { checkRoute } from '../../simulation/targets.js'
-import { type RouteModule, routes } from '../api.js'
+import { route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { RestError } from '../errors.js'
 import { FLINK_ROUTES } from '../flink/flink-routes.js'
@@ -20,7 +20,11 @@ const FaultView = Type.Unsafe<Fault>({
   },
 })
 
-const params = Type.Object({ id: Type.Integer() })
+function remove(context: RouteContext, rules?: ActiveRule[]): object {
+  context.faults.rules.remove(rules)
+  context.clock.settle()
+  return {}
+}
 
 function requireRule(context: RouteContext, id: number): ActiveRule {
   const active = context.faults.rules.find(id)
@@ -28,63 +32,44 @@ function requireRule(context: RouteContext, id: number): ActiveRule {
   throw new RestError(404, `There is no fault rule ${id}. See GET /sim/faults.`)
 }
 
-const addRoute: RouteModule = (api, context) => {
-  const schema = {
+export const faultRoutes = routes(
+  route('POST /sim/faults', {
     operationId: 'addFault',
     summary: 'Adds a rule: a fault on requests or in the cluster, or a hold.',
     description: 'A rule that can fire at once has fired when this answers.',
     body: readByHandler(RULE),
     response: { 201: FaultView, 400: ErrorBody },
-  }
-  api.post('/sim/faults', { schema }, ({ body }, reply) => {
-    const rule = parseRule(body, [])
-    checkRoute(rule, FLINK_ROUTES.keys(), [])
-    context.faults.check(rule)
-    const active = context.faults.add(rule)
-    context.clock.settle()
-    reply.code(201).send(active.view())
-  })
-}
-
-const readRoutes: RouteModule = (api, context) => {
-  const list = {
+    answer({ body }, context) {
+      const rule = parseRule(body, [])
+      checkRoute(rule, FLINK_ROUTES.keys(), [])
+      context.faults.check(rule)
+      const active = context.faults.add(rule)
+      context.clock.settle()
+      return active.view()
+    },
+  }),
+  route('GET /sim/faults', {
     operationId: 'listFaults',
     summary: 'Lists the rules, oldest first. One that is used up stays until it is removed.',
     response: { 200: Type.Object({ faults: Type.Array(FaultView) }) },
-  }
-  api.get('/sim/faults', { schema: list }, () => ({ faults: context.faults.rules.list() }))
-
-  const schema = {
+    answer: (_request, context) => ({ faults: context.faults.rules.list() }),
+  }),
+  route('GET /sim/faults/:id', {
     operationId: 'getFault',
     summary: 'Gives one rule, with how often it has fired.',
-    params,
     response: { 200: FaultView, 404: ErrorBody },
-  }
-  api.get('/sim/faults/:id', { schema }, ({ params: { id } }) => requireRule(context, id).view())
-}
-
-const removeRoutes: RouteModule = (api, context) => {
-  const remove = (rules?: ActiveRule[]): object => {
-    context.faults.rules.remove(rules)
-    context.clock.settle()
-    return {}
-  }
-  const schema = {
+    answer: ({ params: { id } }, context) => requireRule(context, id).view(),
+  }),
+  route('DELETE /sim/faults/:id', {
     operationId: 'removeFault',
     summary: 'Removes a rule, and releases what it holds.',
-    params,
     response: { 200: Empty, 404: ErrorBody },
-  }
-  api.delete('/sim/faults/:id', { schema }, ({ params: { id } }) =>
-    remove([requireRule(context, id)]),
-  )
-
-  const all = {
+    answer: ({ params: { id } }, context) => remove(context, [requireRule(context, id)]),
+  }),
+  route('DELETE /sim/faults', {
     operationId: 'removeFaults',
     summary: 'Removes every rule, and releases all that is held.',
     response: { 200: Empty },
-  }
-  api.delete('/sim/faults', { schema: all }, () => remove())
-}
-
-export const faultRoutes = routes(addRoute, readRoutes, removeRoutes)
+    answer: (_request, context) => remove(context),
+  }),
+)

@@ -1,6 +1,6 @@
 import type { JarBinding } from '../../jars/jar-bindings.js'
 import { JAR_BINDING, parseJarBinding } from '../../jars/parse-jar-binding.js'
-import type { RouteModule } from '../api.js'
+import { route, routes } from '../api.js'
 import { RestError } from '../errors.js'
 import { isTrusted } from '../safety.js'
 import {
@@ -27,38 +27,35 @@ function bindingView(binding: JarBinding & { id: number }): Static<typeof Bindin
   return { id, jar, entryClass, args: args && [...args], throws, load, jobName: jobGraph?.name }
 }
 
-export const jarBindingRoutes: RouteModule = (api, context) => {
-  const add = {
+export const jarBindingRoutes = routes(
+  route('POST /sim/jar-bindings', {
     operationId: 'bindJar',
     summary: 'Says which job the jars with this name or entry class hold.',
     description: 'Replaces a binding that has the same jar, entryClass and args.',
     body: readByHandler(JAR_BINDING),
     response: { 201: Binding, 400: ErrorBody },
-  }
-  api.post('/sim/jar-bindings', { schema: add }, (request, reply) => {
-    const binding = parseJarBinding(request.body, { flinkVersion: context.flinkVersion })
-    const id = context.jarBindings.add({ ...binding, untrusted: !isTrusted(request, context) })
-    reply.code(201)
-    return bindingView({ ...binding, id })
-  })
-
-  const list = {
+    answer(request, context) {
+      const binding = parseJarBinding(request.body, { flinkVersion: context.flinkVersion })
+      const id = context.jarBindings.add({ ...binding, untrusted: !isTrusted(request, context) })
+      return bindingView({ ...binding, id })
+    },
+  }),
+  route('GET /sim/jar-bindings', {
     operationId: 'listJarBindings',
     summary: 'Lists the jar bindings, oldest first.',
     response: { 200: Type.Object({ bindings: Type.Array(Binding) }) },
-  }
-  api.get('/sim/jar-bindings', { schema: list }, () => ({
-    bindings: context.jarBindings.list().map(bindingView),
-  }))
-
-  const remove = {
+    answer: (_request, context) => ({
+      bindings: context.jarBindings.list().map(bindingView),
+    }),
+  }),
+  route('DELETE /sim/jar-bindings/:id', {
     operationId: 'unbindJar',
     summary: 'Removes a jar binding. Jobs that came from it run on.',
-    params: Type.Object({ id: Type.Integer() }),
     response: { 200: Empty, 404: ErrorBody },
-  }
-  api.delete('/sim/jar-bindings/:id', { schema: remove }, ({ params: { id } }) => {
-    if (!context.jarBindings.remove(id)) throw new RestError(404, `There is no jar binding ${id}.`)
-    return {}
-  })
-}
+    answer({ params: { id } }, context) {
+      if (!context.jarBindings.remove(id))
+        throw new RestError(404, `There is no jar binding ${id}.`)
+      return {}
+    },
+  }),
+)

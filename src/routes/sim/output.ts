@@ -1,10 +1,10 @@
 import type { JobId } from '../../core/ids.js'
 import { isGloballyTerminal } from '../../scheduler/states.js'
 import type { Feed, FeedPage, JobOutput } from '../../taskmanager/executed/job-outputs.js'
-import { type RouteModule, routes } from '../api.js'
+import { route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { RestError } from '../errors.js'
-import { ErrorBody, JobParams, oneOf, type Static, type TSchema, Type } from '../schema.js'
+import { ErrorBody, oneOf, type Static, type TSchema, Type } from '../schema.js'
 
 const MAX_WAIT_MS = 30_000
 
@@ -60,44 +60,37 @@ async function readPage<T>(
   return { feed: '', items: [], next: 0, dropped: 0, ended: false }
 }
 
-const printedRoute: RouteModule = (api, context) => {
-  const schema = {
+const Chunk = Type.Object({
+  epoch: Type.String(),
+  sequence: Type.Integer(),
+  data: Type.String({ description: "Records in the SDK's own encoding, in base64." }),
+})
+
+export const outputRoutes = routes(
+  route('GET /sim/jobs/:jobid/output', {
     operationId: 'getJobOutput',
     summary: "Reads what an executed job prints: its print sinks, and its process's own output.",
     description: 'The latest 4 MB are held. The job waits for a reader that falls further behind.',
-    params: JobParams,
     querystring: Position,
     response: responses(Type.Object({ stream: oneOf(['stdout', 'stderr']), text: Type.String() })),
-  }
-  api.get('/sim/jobs/:jobid/output', { schema }, ({ params, query }) =>
-    readPage(context, params.jobid, query, ({ printed, holdsPrinted }) =>
-      holdsPrinted ? printed : undefined,
-    ),
-  )
-}
-
-const collectedRoute: RouteModule = (api, context) => {
-  const Chunk = Type.Object({
-    epoch: Type.String(),
-    sequence: Type.Integer(),
-    data: Type.String({ description: "Records in the SDK's own encoding, in base64." }),
-  })
-  const schema = {
+    answer: ({ params, query }, context) =>
+      readPage(context, params.jobid, query, ({ printed, holdsPrinted }) =>
+        holdsPrinted ? printed : undefined,
+      ),
+  }),
+  route('GET /sim/jobs/:jobid/collected', {
     operationId: 'getCollectedRecords',
     summary: "Reads the records of a job's collect sink, for the SDK's executeAndCollect.",
     description: 'The job waits once 4 MB are unread.',
-    params: JobParams,
     querystring: Position,
     response: responses(Chunk),
-  }
-  api.get('/sim/jobs/:jobid/collected', { schema }, async ({ params, query }) => {
-    const page = await readPage(context, params.jobid, query, ({ collected }) => collected)
-    const items = page.items.map((chunk) => ({
-      ...chunk,
-      data: Buffer.from(chunk.data).toString('base64'),
-    }))
-    return { ...page, items }
-  })
-}
-
-export const outputRoutes = routes(printedRoute, collectedRoute)
+    async answer({ params, query }, context) {
+      const page = await readPage(context, params.jobid, query, ({ collected }) => collected)
+      const items = page.items.map((chunk) => ({
+        ...chunk,
+        data: Buffer.from(chunk.data).toString('base64'),
+      }))
+      return { ...page, items }
+    },
+  }),
+)
