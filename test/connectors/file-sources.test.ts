@@ -165,6 +165,26 @@ t.test('files that were joined read like one', async (t) => {
   t.strictSame(words, [{ word: 'a' }, { word: 'word' }])
 })
 
+t.test('the title of a joined file is no record, wherever a split starts', async (t) => {
+  const month = (title: string) => `${title}\n,\nname,amount\nAda,5\n`
+  const options = { skipRows: 1 }
+  const layout = { delimiters: [','], columns: ['name', 'amount'], top: ['Été, 1', 'name,amount'] }
+  const fromHeader = async (content: string) => {
+    writeFileSync(path, content)
+    const { source, batches } = await open('csv', options)
+    await source.createSplits(1)
+    const end = Buffer.byteLength(content)
+    const split = { version: 1, path, offset: Buffer.from(content).lastIndexOf('name'), end }
+    return [...batches({ ...split, skip: 0, layout }, 10)].flatMap(({ records }) => records)
+  }
+  const [same, other] = [month('Été, 1').repeat(2), month('Été, 1') + month('Été, 2')]
+  t.equal((await read('csv', same, options)).length, 2)
+  t.strictSame(await fromHeader(same), [{ name: 'Ada', amount: '5' }])
+  const message = /line 7: it repeats the header, and the row above it may be a record or another/
+  await t.rejects(read('csv', other, options), { message })
+  await t.rejects(fromHeader(other), { message })
+})
+
 t.test('a split of the first release counts a repeated header among its rows', async (t) => {
   writeFileSync(path, 'a,b\n1,2\na,b\n3,4\n5,6\n')
   const { source, batches } = await open('csv')
@@ -181,6 +201,10 @@ t.test('a header that is only unusual is taken as one', async (t) => {
     'name, amount\nAda,4\nBo,5',
     'name, city\nAda, London\nBo, Oslo',
     ',0,1\n0,5,6\n1,7,8',
+    'Name,Status\nada,active\nbob jones,active',
+    'name, city\nAda,London\nBo,Oslo',
+    'key,value\nname,title\nid,code',
+    'name,value\nname,title\ncity,Oslo',
   ]
   for (const content of files) t.equal((await read('csv', content)).length, 2, content)
   t.strictSame(await read('csv', '1,2\n3,4', { skipRows: 0 }), [{ 1: '3', 2: '4' }])
@@ -214,6 +238,12 @@ t.test('a row that cannot be read is named by file and line', async (t) => {
     ['csv', 'Exported,2026-03-14\nname,city\nAda,Oslo', /line 1: it looks like a title/],
     ['csv', 'Sales, March\nname,city,amount\nAda,Oslo,5', /line 2: it has 3 fields.*skipRows/],
     ['csv', 'Staff list,March\nname,city\nAda,Oslo', /line 1: it looks like a title/],
+    ['csv', 'Staff,London office\nName,City\nAda,Oslo', /line 1: it looks like a title/],
+    ['csv', 'Staff list, London\nfirstName, City\nAda, Oslo', /line 1: it looks like a title/],
+    ['csv', 'Sales, March\nBy Ann, finance\nname,amount\nAda,5', /line 1: it looks like a title/],
+    ['csv', 'Sales, March\nregion,2024\nEast,5', /line 1: it looks like a title/],
+    ['csv', 'Sales,March\nname,amount', /line 1: it looks like a title/],
+    ['csv', 'id,name,amount\n1,Ada,5\nid,name,total\n2,Bo,6', /line 3: .* with other names/],
     ['csv', 'Ada,5\nBo,6', /line 1: it looks like a record.*columns/],
     ['csv', 'a,b\n1,2\nb,a\n3,4', /line 3: it repeats the header .* another order/],
     ['csv', 'word\na\nword\nb', /line 3: it may be a record, or the header/],

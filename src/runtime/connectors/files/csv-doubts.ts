@@ -1,5 +1,8 @@
 // A CSV file does not say which row is its header. These rules do not guess it either: they only
 // notice when the first row looks unlike one, so that the user is asked.
+import { isColumnName } from './column-words.js'
+
+const MAX_TITLE_ROWS = 3
 
 type Row = readonly string[]
 type Kind = 'blank' | 'year' | 'number' | 'date' | 'text'
@@ -39,21 +42,44 @@ export function looksLikeRecord(first: Row, below: readonly Row[]): boolean {
   return columns.every(({ column, kind }) => kindOf(first[column]) === kind)
 }
 
-/** The second row could be the header, and something speaks against the first. */
-export function looksLikeTitle(first: Row, [second, ...below]: readonly Row[]): boolean {
-  const named = second?.every(
-    (field, column) => kindOf(field) === 'text' || (column === 0 && field === ''),
+/** Whether each field is a name of its own. R and pandas leave the first one empty. */
+function couldBeHeader(row: Row, kinds: readonly Kind[]): boolean {
+  const named = row.every(
+    (field, column) => kinds.includes(kindOf(field)) || (column === 0 && field === ''),
   )
-  if (!second || !named || second.length < 2 || new Set(second).size < second.length) return false
-  const spaced = (row: Row): boolean => row.slice(1).some((field) => field.startsWith(' '))
-  const lowerCase = (row: Row): boolean => row.every((field) => /^[a-z_]+$/.test(field))
+  return named && row.length > 1 && new Set(row).size === row.length
+}
+
+const columnNamesIn = (row: Row): number => row.filter(isColumnName).length
+const isSpaced = (row: Row): boolean => row.slice(1).some((field) => field.startsWith(' '))
+const isLowerCase = (row: Row): boolean => row.every((field) => /^[a-z_]+$/.test(field))
+
+/** Whether `row` has more of the words of a header than `first`, and enough to ask. */
+function hasBetterNames(row: Row, first: Row, second: Row): boolean {
+  if (!couldBeHeader(row, ['text', 'year'])) return false
+  const names = columnNamesIn(row)
+  const isProse = first.some((field) => /\S\s+\S/.test(field)) || isSpaced(first)
   return (
-    valueColumns(below).length > 0 ||
+    names > columnNamesIn(first) &&
+    (names === row.length || (isProse && row === second && 2 * names >= row.length))
+  )
+}
+
+/** A row below could be the header, and something speaks against the first. */
+export function looksLikeTitle(first: Row, rows: readonly Row[]): boolean {
+  const [second, ...below] = rows
+  if (!second) return false
+  if (rows.slice(0, MAX_TITLE_ROWS).some((row) => hasBetterNames(row, first, second))) return true
+  if (!couldBeHeader(second, ['text'])) return false
+  if (valueColumns(below).length > 0) return true
+  // Spacing and letter case say less than the words do.
+  if (first.every(isColumnName) && columnNamesIn(second) === 0) return false
+  return (
     first.some((field) => isValue(kindOf(field))) ||
-    (spaced(first) && !spaced(second) && !below.every(spaced)) ||
-    (lowerCase(second) &&
+    (isSpaced(first) && !isSpaced(second) && !below.every(isSpaced)) ||
+    (isLowerCase(second) &&
       below.length > 0 &&
       /\p{Lu}/u.test(first.join()) &&
-      !below.some(lowerCase))
+      !below.some(isLowerCase))
   )
 }

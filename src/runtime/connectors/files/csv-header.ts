@@ -1,4 +1,5 @@
 import type { CsvOptions } from '../../../streaming/file-connectors.js'
+import { isColumnName } from './column-words.js'
 import { looksLikeRecord, looksLikeTitle } from './csv-doubts.js'
 import { type Delimiters, fieldsOf, isBlank, rawRows, wholeRows } from './csv-rows.js'
 import type { Block, TextFile } from './text-file.js'
@@ -7,6 +8,7 @@ const DELIMITERS = [',', ';', '\t', '|']
 const SAMPLE_ROWS = 20
 const TITLE_ADVICE = 'If a title comes before the header, set skipRows'
 const COLUMNS_ADVICE = 'If the file has no header, name its columns with the option columns'
+export const JOINED_ADVICE = 'Put the files that were joined into a folder, and read that'
 
 export interface CsvLayout {
   readonly delimiters: Delimiters
@@ -164,13 +166,14 @@ export function headerFinder({
   return (fields) => {
     if (!known.has(plain(fields[0] || fields[1]))) return undefined
     const given = fields.map(plain).filter((name) => name !== '')
-    if (given.length !== names.length || !names.every((name) => given.includes(name)))
-      return undefined
+    if (given.length !== names.length) return undefined
     if (given.every((name, index) => name === names[index])) return {}
-    return {
-      doubt:
-        'it repeats the header with the columns in another order. Put the files that were joined into a folder, and read that',
-    }
+    if (names.every((name) => given.includes(name)))
+      return { doubt: `it repeats the header with the columns in another order. ${JOINED_ADVICE}` }
+    const renamed = given.filter((name, index) => name !== names[index])
+    // In a list of keys and values, `name,title` is a record.
+    if (2 * renamed.length >= names.length || !renamed.every(isColumnName)) return undefined
+    return { doubt: `it looks like the header with other names. ${JOINED_ADVICE}` }
   }
 }
 

@@ -1,8 +1,9 @@
 import { setProperty } from '../../../streaming/data/format.js'
 import type { CsvRow, FileSourceOptions } from '../../../streaming/file-connectors.js'
 import type { Source } from '../../../streaming/source.js'
-import { type CsvLayout, headerFinder, misfit, readHeader } from './csv-header.js'
+import { type CsvLayout, headerFinder, JOINED_ADVICE, misfit, readHeader } from './csv-header.js'
 import { fieldsOf, isBlank, rawRows, wholeRows } from './csv-rows.js'
+import { lineBefore, titleLikeRecord } from './csv-titles.js'
 import { FileSource } from './file-source.js'
 import { NO_RECORD } from './file-splits.js'
 import { messageOf } from './line-sources.js'
@@ -10,6 +11,7 @@ import { type Block, detached, type TextFile, withoutMarks } from './text-file.j
 
 const HEADER_OR_RECORD =
   'it may be a record, or the header of a file that was joined to this one. Delete it, or keep it as a record with the options columns and skipRows: 1'
+const OTHER_TITLE = `it repeats the header, and the row above it may be a record or another title. ${JOINED_ADVICE}`
 
 function toRow(fields: readonly string[], { columns }: CsvLayout): CsvRow {
   const row: CsvRow = {}
@@ -50,12 +52,20 @@ export function csvSource(options: FileSourceOptions): Source<unknown> {
       rows.push(row)
       starts.push(start)
     }
+    const title = titleLikeRecord(layout, options)
+    const followsOtherTitle = (index: number): boolean => {
+      if (title === undefined) return false
+      const row = (rows[index] as string).trim()
+      if (layout.top?.slice(0, -1).includes(row)) return false
+      return !(rows[index - 1] ?? lineBefore(file, block.offset, layout)).trim().endsWith(title)
+    }
     const made = fieldsOf(detached(rows), layout.delimiters).map((fields, index) => {
       const fault = (reason: string, cause?: unknown): Error =>
         file.fault(block, text.slice(0, starts[index]), reason, cause)
       const repeat = findRepeat(rows[index] as string, fields)
       const reason = repeat ? repeat.doubt : misfit(fields, layout)
       if (reason) throw fault(reason)
+      if (repeat && followsOtherTitle(index)) throw fault(OTHER_TITLE)
       if (repeat) return NO_RECORD
       try {
         return parse ? parse(toRow(fields, layout)) : toRow(fields, layout)
