@@ -57,6 +57,8 @@ t.test('a value that would spoil a result fails the job by name', async (t) => {
     [/must return the new value/, windowed(1).aggregate(aggregate)],
     [/is a number here and a bigint there/, keyed(1, 2n).sum()],
     [/is a number here and a string there/, keyed('a', 2).min()],
+    [/"9" and "10" are in another order than as numbers/, keyed('9', '10').max()],
+    [/in another order than as numbers/, windowed({ n: '-1' }, { n: '-2' }).minBy('n')],
     [/is a Promise/, keyed(1, 2).reduce(() => Promise.reject(new Error()))],
   ]
   for (const [message, stream] of cases) t.match(await failureOf(collect(stream)), { message })
@@ -67,6 +69,7 @@ t.test('aggregates take position 0 of a plain value, and order NaN last', async 
   t.strictSame(await collect(numbers.keyBy(() => 0).sum(0)), [1, 3])
   t.strictSame(await collect(keyed(Number.NaN, 2, Number.NaN).min()), [Number.NaN, 2, 2])
   t.strictSame(await collect(keyed(2, Number.NaN, 3).max()), [2, Number.NaN, Number.NaN])
+  t.strictSame(await collect(keyed('09', '10', 'a').max()), ['09', '10', 'a'])
 })
 
 t.test('whatever a function throws fails its job', async (t) => {

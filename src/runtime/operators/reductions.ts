@@ -16,6 +16,14 @@ export interface Reducer {
 type Row = Record<Field, number>
 type FieldReduction = Exclude<Reduction, { kind: 'reduce' }>
 
+const NUMERAL = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)\s*$/
+
+/** A CSV file's numbers are text, in which "9" comes after "10". */
+function ordersDisagree(a: string, b: string): boolean {
+  if (!NUMERAL.test(a) || !NUMERAL.test(b)) return false
+  return a < b ? Number(a) > Number(b) : Number(a) < Number(b)
+}
+
 export function fieldReducer(operator: Operator, { kind, field }: FieldReduction): Reducer {
   const what = field === undefined ? 'a record' : `the field ${JSON.stringify(field)}`
   // As in Flink, position 0 of a plain value is that value.
@@ -46,6 +54,12 @@ export function fieldReducer(operator: Operator, { kind, field }: FieldReduction
     const a = read(first)
     const b = read(second)
     if ((typeof a === 'string') !== (typeof b === 'string')) refuseMix(a, b)
+    if (typeof a === 'string' && ordersDisagree(a, String(b))) {
+      throw misuse(
+        operator,
+        `cannot take the ${kind} of ${what}: as text, "${a}" and "${b}" are in another order than as numbers. Convert them with Number(), or compare them in reduce.`,
+      )
+    }
     // As in Java, NaN is the highest, so that the order of the records does not matter.
     return a < b || (Number.isNaN(b) && !Number.isNaN(a))
   }
