@@ -41,7 +41,7 @@ function replay({ jobId, result, failure, chunks, collectedAll }: EarlierJob): E
 export function runUntilJob(
   module: JobModule,
   earlierJobs: readonly EarlierJob[] = [],
-): Promise<{ submission: JobSubmission; allowSideEffects(): void }> {
+): Promise<{ submission: JobSubmission; allowSideEffects(): Promise<void> }> {
   const { skipped, end } = suppressSideEffects()
   let count = 0
   return new Promise((resolve, reject) => {
@@ -91,7 +91,7 @@ export async function programOfBundle({ content }: BundleCode): Promise<JobProgr
       'java.lang.IllegalStateException',
     )
   }
-  allowSideEffects()
+  await allowSideEffects()
   const nodes = Object.entries(submission.program.nodes).map(([id, node]) => [
     id,
     withOptions(node, firstRun.connectorOptions.get(id)),

@@ -3,6 +3,7 @@
 import childProcess from 'node:child_process'
 import fs from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { InvalidInputError, toThrowable } from '../core/errors.js'
 import { userFrames } from '../core/user-frames.js'
 
@@ -13,6 +14,9 @@ const FILE_CHANGES = (
 ).split(' ')
 const FILE_CREATIONS = ['createWriteStream', 'mkdtemp', 'mkdtempDisposable', 'open']
 const PROCESS_STARTS = ['exec', 'execFile', 'fork', 'spawn']
+const DELETION = /^(rm|rmdir|unlink)(Sync)?$/
+const END_EVENTS = new Set(['exit', 'uncaughtException', 'SIGHUP', 'SIGINT', 'SIGTERM'])
+const FILE_CALLS_TIMEOUT_MS = 30_000
 
 interface Call {
   readonly name: string
@@ -95,13 +99,51 @@ export function watchSideEffects(): () => InvalidInputError | undefined {
   }
 }
 
+/** Until no call of `node:fs` is under way, so that the calls which follow on those are made. */
+async function fileCallsEnded(): Promise<void> {
+  const isBusy = (): boolean =>
+    process.getActiveResourcesInfo().some((name) => /^(FSReq|CloseReq)/.test(name))
+  const deadline = performance.now() + FILE_CALLS_TIMEOUT_MS
+  for (await nextTurn(); isBusy(); await nextTurn()) {
+    if (performance.now() < deadline) continue
+    throw new InvalidInputError(
+      `The module's top level still works on files ${FILE_CALLS_TIMEOUT_MS / 1000} s after execute(), so its file changes cannot be told from the job's. Await that work before execute(), or move it into a function of the job.`,
+    )
+  }
+}
+
+export interface Suppression {
+  readonly skipped: ReadonlySet<string>
+  /** The job's functions may change files once this has resolved. */
+  end(): Promise<void>
+}
+
 /** For a second run. File changes are left out, and the other calls throw. */
-export function suppressSideEffects(): { readonly skipped: ReadonlySet<string>; end(): void } {
+export function suppressSideEffects(): Suppression {
   const skipped = new Set<string>()
-  const end = intercept(({ name, skip }) => {
+  let topLevel = true
+  let ending = 0
+  intercept(({ name, run, skip }) => {
+    if (!topLevel && !(ending > 0 && DELETION.test(name))) return run()
     if (!skip) throw refusal(name)
     skipped.add(name)
     return skip()
   })
+  // A module tidies up when its command ends, but this process may end while the job goes on.
+  process.emit = new Proxy(process.emit, {
+    apply(emit, self, args): unknown {
+      const step = END_EVENTS.has(args[0]) ? 1 : 0
+      ending += step
+      try {
+        return Reflect.apply(emit, self, args)
+      } finally {
+        ending -= step
+      }
+    },
+  })
+  const end = async (): Promise<void> => {
+    await fileCallsEnded()
+    topLevel = false
+  }
   return { skipped, end }
 }

@@ -51,6 +51,28 @@ await (await open('log')).close()`),
   t.ok(existsSync(join(cwd, 'done')), "the job's functions change files")
 })
 
+t.test('nor do its callbacks and exit hooks delete anything in the job process', async (t) => {
+  const { flags } = await server(t)
+  const cwd = folderWith(t, {
+    'job.ts': moduleWith(`if (existsSync('seen')) {
+  const later = (n) => (n ? fs.readdir('.', () => later(n - 1)) : rmSync('by-callback'))
+  later(50)
+  process.on('exit', () => {
+    rmSync('by-hook')
+    fs.writeFileSync('flushed', '')
+  })
+}
+fs.writeFileSync('seen', '')`),
+    go: '',
+    'by-callback': '',
+    'by-hook': '',
+  })
+  t.match(await flinklet(['run', 'job.ts', ...flags], { cwd }), { code: 0 })
+  await until(() => existsSync(join(cwd, 'flushed')))
+  t.ok(existsSync(join(cwd, 'by-callback')))
+  t.ok(existsSync(join(cwd, 'by-hook')))
+})
+
 t.test('what cannot be left out is refused by name before the job is submitted', async (t) => {
   const { flags, client } = await server(t)
   const calls = {
