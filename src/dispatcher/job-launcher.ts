@@ -33,6 +33,8 @@ export interface JobLauncherOptions {
   newJobId(): JobId
   /** Jobs that the program had submitted under an earlier JobManager. */
   readonly recovered?: readonly JobId[]
+  /** Called when the Dispatcher has accepted a job. */
+  readonly onSubmitted?: (jobId: JobId) => void
 }
 
 /** The cluster as one run of a program sees it: the counterpart of Flink's `EmbeddedExecutor`. */
@@ -42,8 +44,10 @@ export class JobLauncher {
   readonly newJobId: () => JobId
   /** In the order of submission. As in Flink, also those that were refused. */
   readonly jobIds: JobId[]
+  readonly #onSubmitted: JobLauncherOptions['onSubmitted']
 
-  constructor({ dispatcher, signal, newJobId, recovered = [] }: JobLauncherOptions) {
+  constructor({ dispatcher, signal, newJobId, recovered = [], onSubmitted }: JobLauncherOptions) {
+    this.#onSubmitted = onSubmitted
     this.dispatcher = dispatcher
     this.signal = signal
     this.newJobId = newJobId
@@ -59,6 +63,7 @@ export class JobLauncher {
     if (this.jobIds.includes(jobId)) return
     this.jobIds.push(jobId)
     await submit(this.dispatcher)
+    this.#onSubmitted?.(jobId)
     const { failure } = await this.#until(jobId, ({ status }) => status !== 'INITIALIZING')
     if (failure?.className.endsWith('.JobInitializationException'))
       throw new FlinkError(wrap('java.lang.RuntimeException', failure))

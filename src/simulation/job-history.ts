@@ -8,19 +8,33 @@ import { isGloballyTerminal } from '../scheduler/states.js'
 const MAX_NAMES = 1000
 const MAX_RUNS_OF_A_NAME = 100
 const MAX_SNAPSHOTS = 10_000
+const MAX_OPERATORS = 100
 const DEFAULT_NAME = /^Flink (Streaming|Batch) Job$/
+/** What deployers add to a name: a version, a time, a commit or a colour. A bare `-2` is another job. */
+const RELEASE_MARK =
+  /(?<=.)[-_ .@:(]+(v\d[\d.]*|\d+(\.\d+)+|\d{4}-\d\d-\d\d[\dTZ:.-]*|(?=[a-f]*\d)[\da-f]{7,40}|blue|green)\)?$/i
+const MAX_MARKED_LENGTH = 256
+
+/** The name without its marks of a release. */
+function stemOf(name: string): string {
+  const stem = name.length > MAX_MARKED_LENGTH ? name : name.replace(RELEASE_MARK, '')
+  return stem === name ? name : stemOf(stem)
+}
 
 /** One submission of a job. */
 export interface JobRun {
   readonly jobId: JobId
-  /** Set for a job with Flink's default name, which says nothing of what job it is. */
-  readonly operators: ReadonlySet<string> | undefined
+  readonly name: string
+  /** Its first ones. They tell jobs apart where the name does not. */
+  readonly operators: ReadonlySet<string>
   /** Whether it got past its initialization. */
   started: boolean
   ended: boolean
   latestSavepoint?: KnownSnapshot
   /** The savepoint that it was stopped with, or cancelled after. */
   stoppedWith?: KnownSnapshot
+  /** The journal's sequence number of the request that submitted it. */
+  request?: number
   /** Its submitter got no answer, and has not been told of the job since. */
   unconfirmed?: boolean
 }
@@ -44,7 +58,8 @@ export function placeOf(path: string): string {
 
 function operatorKeys({ vertices, plan }: JobGraph): Set<string> {
   const names = new Map(plan.nodes.map(({ id, type }) => [id, type]))
-  return new Set(vertices.flatMap(operatorsOf).map(({ id, nodeId }) => id + names.get(nodeId)))
+  const operators = vertices.flatMap(operatorsOf).slice(0, MAX_OPERATORS)
+  return new Set(operators.map(({ id, nodeId }) => id + names.get(nodeId)))
 }
 
 function keepLatest<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, size: number): void {
@@ -83,15 +98,16 @@ export class JobHistory {
   }
 
   runOf({ name, jobId }: AccessExecutionGraph): JobRun | undefined {
-    return this.#runsByName.get(name)?.findLast((run) => run.jobId === jobId)
+    return this.#runsByName.get(stemOf(name))?.findLast((run) => run.jobId === jobId)
   }
 
-  /** The other runs of the same job, oldest first: those of its name. */
-  otherRunsOf(job: AccessExecutionGraph): JobRun[] {
-    const own = this.runOf(job)
-    const isAlike = ({ operators }: JobRun): boolean =>
-      !operators || [...operators].some((key) => own?.operators?.has(key))
-    return (this.#runsByName.get(job.name) ?? []).filter((run) => run !== own && isAlike(run))
+  /** The other runs of the same job, oldest first. Flink's default name says nothing of the job. */
+  otherRunsOf(own: JobRun): JobRun[] {
+    const isAlike = ({ name, operators }: JobRun): boolean =>
+      (name === own.name && !DEFAULT_NAME.test(name)) ||
+      [...operators].some((key) => own.operators.has(key))
+    const runs = this.#runsByName.get(stemOf(own.name)) ?? []
+    return runs.filter((run) => run !== own && isAlike(run))
   }
 
   /** One that is not known yet counts as the latest. */
@@ -103,10 +119,11 @@ export class JobHistory {
   }
 
   #addRun({ name, jobId, jobGraph }: AccessExecutionGraph): JobRun {
-    const operators = jobGraph && DEFAULT_NAME.test(name) ? operatorKeys(jobGraph) : undefined
-    const run: JobRun = { jobId, operators, started: false, ended: false }
-    const earlier = this.#runsByName.get(name)?.slice(1 - MAX_RUNS_OF_A_NAME) ?? []
-    keepLatest(this.#runsByName, name, [...earlier, run], MAX_NAMES)
+    const operators = jobGraph ? operatorKeys(jobGraph) : new Set<string>()
+    const run: JobRun = { jobId, name, operators, started: false, ended: false }
+    const stem = stemOf(name)
+    const earlier = this.#runsByName.get(stem)?.slice(1 - MAX_RUNS_OF_A_NAME) ?? []
+    keepLatest(this.#runsByName, stem, [...earlier, run], MAX_NAMES)
     return run
   }
 }

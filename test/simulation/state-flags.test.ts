@@ -1,3 +1,4 @@
+import { request } from 'node:http'
 import t, { type Test } from 'tap'
 import { twoVertexPlan } from '../support/rest.js'
 import { jarOf, uploadJar } from '../support/uploads.js'
@@ -107,6 +108,73 @@ t.test(
     t.strictSame(await d.raised(), [])
   },
 )
+
+t.test('a run that is cut off, or given up on, has lost its reply', async (t) => {
+  const d = await deployer(t, { 'web.upload.dir': '/uploads' })
+  const runOf = async (jobName: string) => {
+    await d.sim.bindJar({ jar: `${jobName}.jar`, plan: { ...twoVertexPlan(), jobName } })
+    return `/jars/${await uploadJar(d, `${jobName}.jar`, jarOf(jobName))}/run`
+  }
+  const giveUp = async (path: string, body: object, rule: { id: number }) => {
+    const sent = request(d.cluster.url + path, { method: 'POST' }).on('error', () => {})
+    sent.setHeader('content-type', 'application/json').end(JSON.stringify(body))
+    await d.untilHolding(rule.id)
+    await new Promise((resolve) => sent.destroy().on('close', resolve))
+    await d.get('/overview')
+  }
+
+  const cut = await runOf('cut')
+  const hold = await d.sim.hold({ state: 'INITIALIZING' })
+  const cutOff = t.rejects(d.call('POST', cut, {}), { code: 'ECONNRESET' })
+  await d.untilHolding(hold.id)
+  await d.sim.addFault({ effect: 'restart-jobmanager' })
+  await cutOff
+  // The jar is still there, because of web.upload.dir.
+  await d.succeed('POST', cut, {})
+  t.strictSame(await d.raised(), ['second-copy-after-lost-reply'], 'a new JobManager')
+
+  const slow = await runOf('slow')
+  await giveUp(slow, {}, await d.sim.hold({ state: 'INITIALIZING' }))
+  await d.succeed('POST', slow, {})
+  t.strictSame(await d.raised(), ['second-copy-after-lost-reply'], 'a slow start')
+
+  const delay = { effect: 'delay', duration: '1 min', request: { path: '/jobs' } } as const
+  await giveUp('/jobs', twoVertexPlan(), await d.sim.addFault(delay))
+  await d.start()
+  await d.advance(60_000)
+  t.strictSame(await d.raised(), ['second-copy-after-lost-reply'], 'a request that arrives last')
+})
+
+t.test('a reply that is only late is not lost', async (t) => {
+  const d = await deployer(t)
+  const rule = await d.sim.addFault({ effect: 'delay-reply', request: { path: '/jobs' } })
+  const first = d.start()
+  await d.untilHolding(rule.id)
+  await d.sim.removeFault(rule.id)
+  await first
+  await d.start()
+  t.strictSame(await d.raised(), [])
+})
+
+t.test('a job is the same under the name of a new release', async (t) => {
+  const d = await deployer(t)
+  const renames = [
+    ['a', 'a-v2', true],
+    ['b 1.4.0', 'b 1.5.0', true],
+    ['c-blue', 'c-green', true],
+    ['d-3f2a9c1-20260101', 'd-b7e0d44-20260102', true],
+    ['e-1', 'e-2', false],
+    ['f-eu', 'f-us', false],
+  ] as const
+  for (const [before, jobName, same] of renames) {
+    await d.halt(await d.start({}, { jobName: before }))
+    await d.succeed('PATCH', `/jobs/${await d.start({}, { jobName })}`)
+    t.strictSame(await d.raised(), same ? ['no-savepoint-after-stop'] : [], jobName)
+  }
+  await d.halt(await d.start({}, { jobName: 'g-v1' }))
+  await d.start({}, { jobName: 'g-v2', nodes: [{ id: 1, type: 'Source: other', parallelism: 1 }] })
+  t.strictSame(await d.raised(), [], 'another graph')
+})
 
 t.test('a start with no savepoint after a stop', async (t) => {
   const d = await deployer(t)

@@ -9,6 +9,7 @@ import type { RouteContext } from '../context.js'
 import { internalError, RestError, restHandlerError } from '../errors.js'
 import { isTrusted } from '../safety.js'
 import { ErrorBody, Id, Type } from '../schema.js'
+import { noteSubmitted } from '../sim/traffic.js'
 import { PlanInfo } from '../views/jobs.js'
 import {
   JarPlanBody,
@@ -81,10 +82,15 @@ export const runJarRoute: RouteModule = (api, context) => {
     response: { 200: Type.Object({ jobid: Id }), 400: ErrorBody, 500: ErrorBody },
   }
   const options = { schema, config: { requestClass: 'JarRunRequestBody' } }
-  api.post('/jars/:jarid/run', options, (request) =>
+  api.post('/jars/:jarid/run', options, (request, reply) =>
     whileLeading(context, async (signal) => {
       const { dispatcher } = context
-      const launcher = new JobLauncher({ dispatcher, signal, newJobId: () => newJobId(context) })
+      const launcher = new JobLauncher({
+        dispatcher,
+        signal,
+        newJobId: () => newJobId(context),
+        onSubmitted: (jobId) => noteSubmitted(reply, jobId, context),
+      })
       await context.uploadedJars.run(callOf(request, context), launcher).catch(runFailed)
       const [jobid] = launcher.jobIds
       if (!jobid) throw restHandlerError(400, 'No jobs included in application.')

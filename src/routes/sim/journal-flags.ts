@@ -8,7 +8,12 @@ import type { RouteContext } from '../context.js'
 import { FLINK_ROUTES, ignoredFields } from '../flink/flink-routes.js'
 import { uploadedFiles } from '../multipart.js'
 import { MAX_HEADERS, MAX_REQUEST_LINE, oversizedPart } from '../request-head.js'
-import { neededSavepoint, watchSubmission } from './state-flags.js'
+import {
+  neededSavepoint,
+  noteDeliveredReply,
+  noteLostReply,
+  watchSubmission,
+} from './state-flags.js'
 
 const NO_FLAGS: readonly JournalFlag[] = []
 const MAX_FLAGS = 16
@@ -117,8 +122,9 @@ export function noteEffect(
   const { history } = context.journal
   const route = `${request.method} ${request.routeOptions.url}`
   if (route === 'POST /jobs' || route === 'POST /jars/:jarid/run') {
-    const job = context.dispatcher.findJob(/[0-9a-f]{32}/.exec(String(payload))?.[0] ?? '')
-    if (job) watchSubmission(job, { exchange, answered }, context)
+    watchSubmission(/[0-9a-f]{32}/.exec(String(payload))?.[0] ?? '', exchange, context)
+    if (answered) noteDeliveredReply(exchange)
+    else noteLostReply(exchange, context)
   } else if (route === 'POST /savepoint-disposal') {
     history.snapshotAt(disposedPath(request)).disposed = true
   } else if (answered) {

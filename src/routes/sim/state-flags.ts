@@ -1,3 +1,4 @@
+import type { JobId } from '../../core/ids.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { isGloballyTerminal } from '../../scheduler/states.js'
 import { type JobHistory, type JobRun, placeOf } from '../../simulation/job-history.js'
@@ -8,18 +9,38 @@ import type { RouteContext } from '../context.js'
 
 const MAX_JOBS_NAMED = 16
 
-function secondCopy(
-  { jobId }: AccessExecutionGraph,
-  others: readonly JobRun[],
-  { dispatcher }: RouteContext,
-): JournalFlag[] {
-  const first = others.findLast(
-    (run) => run.unconfirmed && (dispatcher.findJob(run.jobId)?.status ?? 'FAILED') !== 'FAILED',
-  )
-  if (!first) return []
+/** The jobs that a request has submitted, until it is known whether its caller was told. */
+const awaitingReply = new WeakMap<Exchange, JobRun[]>()
+
+function isLive({ jobId }: JobRun, { dispatcher }: RouteContext): boolean {
+  return (dispatcher.findJob(jobId)?.status ?? 'FAILED') !== 'FAILED'
+}
+
+/** Flags `run` if an earlier request has submitted the same job unanswered, or a later one again. */
+function secondCopy(run: JobRun, context: RouteContext): JournalFlag[] {
+  const pairs = context.journal.history
+    .otherRunsOf(run)
+    .filter((other) => other.request !== undefined && other.request !== run.request)
+    .filter((other) => isLive(other, context))
+    .map((other) => ((other.request ?? 0) < (run.request ?? 0) ? [other, run] : [run, other]))
+  const [first, second] = pairs.findLast(([earlier]) => earlier?.unconfirmed) ?? []
+  if (!first || !second) return []
   first.unconfirmed = false
-  const message = `Job ${jobId} is a second copy of ${first.jobId}, whose submission took effect although its reply was lost. Give the job an id, or look for it before sending it again.`
+  const message = `Job ${second.jobId} is a second copy of ${first.jobId}, whose submission took effect although its reply was lost. Give the job an id, or look for it before sending it again.`
   return [{ kind: 'second-copy-after-lost-reply', message }]
+}
+
+/** The caller has no answer, and may send its jobs again. Until then it can still be told. */
+export function noteLostReply(exchange: Exchange, context: RouteContext): void {
+  for (const run of awaitingReply.get(exchange) ?? []) {
+    if (run.unconfirmed !== undefined) continue
+    run.unconfirmed = true
+    if (isLive(run, context)) context.journal.flag(exchange, secondCopy(run, context))
+  }
+}
+
+export function noteDeliveredReply(exchange: Exchange): void {
+  for (const run of awaitingReply.get(exchange) ?? []) run.unconfirmed = false
 }
 
 function forgottenSavepoint(job: AccessExecutionGraph, others: readonly JobRun[]): JournalFlag[] {
@@ -29,11 +50,11 @@ function forgottenSavepoint(job: AccessExecutionGraph, others: readonly JobRun[]
   return [{ kind: 'no-savepoint-after-stop', message }]
 }
 
-function restoreFlags(job: AccessExecutionGraph, history: JobHistory): JournalFlag[] {
+function restoreFlags(job: AccessExecutionGraph, own: JobRun, history: JobHistory): JournalFlag[] {
   const { jobId, restoredFrom } = job
   if (!restoredFrom) return []
   const from = history.snapshotAt(restoredFrom.externalPath)
-  const [latest] = [from.takenBy, ...history.otherRunsOf(job)]
+  const [latest] = [from.takenBy, ...history.otherRunsOf(own)]
     .flatMap((run) => run?.latestSavepoint ?? [])
     .filter(({ order, disposed }) => order > from.order && !disposed)
     .sort((a, b) => b.order - a.order)
@@ -50,20 +71,18 @@ function restoreFlags(job: AccessExecutionGraph, history: JobHistory): JournalFl
 }
 
 /** Flags the request that submitted the job: now, and once it is known what the job restores. */
-export function watchSubmission(
-  job: AccessExecutionGraph,
-  { exchange, answered }: { exchange: Exchange; answered: boolean },
-  context: RouteContext,
-): void {
+export function watchSubmission(jobId: JobId, exchange: Exchange, context: RouteContext): void {
   const { journal, dispatcher } = context
-  const run = journal.history.runOf(job)
-  if (!run || !job.jobGraph) return
-  const others = journal.history.otherRunsOf(job)
-  run.unconfirmed = !answered
-  journal.flag(exchange, [...secondCopy(job, others, context), ...forgottenSavepoint(job, others)])
+  const job = dispatcher.findJob(jobId)
+  const run = job && journal.history.runOf(job)
+  if (!run || !job.jobGraph || run.request !== undefined) return
+  run.request = exchange.sequence
+  awaitingReply.set(exchange, [...(awaitingReply.get(exchange) ?? []), run])
+  const others = journal.history.otherRunsOf(run)
+  journal.flag(exchange, [...secondCopy(run, context), ...forgottenSavepoint(job, others)])
   if (!job.jobGraph.savepoint) return
   const judge = (now: AccessExecutionGraph): boolean => {
-    journal.flag(exchange, restoreFlags(now, journal.history))
+    journal.flag(exchange, restoreFlags(now, run, journal.history))
     return now.restoredFrom !== undefined || isGloballyTerminal(now.status)
   }
   if (judge(job)) return

@@ -1,4 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify'
+import type { JobId } from '../../core/ids.js'
 import { matchesBody } from '../../simulation/body-pattern.js'
 import type { Effect } from '../../simulation/fault-rule.js'
 import type { ActiveRule } from '../../simulation/fault-rules.js'
@@ -10,6 +11,7 @@ import { isOfFlinkUi } from '../dashboard/flink-ui.js'
 import { uploadedFiles } from '../multipart.js'
 import { faultAnswer, NO_LEADER } from './fault-answer.js'
 import { flagsOf, noteAnswer, noteEffect } from './journal-flags.js'
+import { noteDeliveredReply, noteLostReply, watchSubmission } from './state-flags.js'
 
 const REQUEST_EFFECTS: readonly Effect[] = ['status', 'delay', 'drop', 'lose-reply', 'delay-reply']
 const MAX_FILES_KEPT = 16
@@ -144,6 +146,16 @@ function delayReply(
   context.inFlight.add(cutOff)
 }
 
+/** For a jar's run, which submits its job long before it answers, if it ever does. */
+export function noteSubmitted(reply: FastifyReply, jobId: JobId, context: RouteContext): void {
+  const { passage, raw } = reply.request
+  if (!passage) return
+  const lost = (): void => noteLostReply(passage.exchange, context)
+  watchSubmission(jobId, passage.exchange, context)
+  if (raw.socket.destroyed) lost()
+  else reply.raw.once('close', () => (passage.dropped || !reply.raw.writableFinished) && lost())
+}
+
 /** Journals each request to Flink's API, and lets the rules on requests at it. */
 export const watchTraffic: RouteModule = (api, context) => {
   api.decorateRequest('passage', null)
@@ -172,8 +184,12 @@ export const watchTraffic: RouteModule = (api, context) => {
     if (typeof payload === 'string' && payload.length <= MAX_KEPT_LENGTH)
       exchange.response = payload
     if (request.method === 'POST') noteAnswer(request, reply.statusCode, context)
-    if (fault && rule?.effect === 'delay-reply')
-      return delayReply(request, fault, context, () => done())
+    if (fault && rule?.effect === 'delay-reply') {
+      return delayReply(request, fault, context, () => {
+        if (!request.raw.socket.destroyed) noteDeliveredReply(exchange)
+        done()
+      })
+    }
     if (rule?.effect !== 'lose-reply') return done()
     if (rule.status === undefined) {
       return context.whenShown(undefined, () => {
