@@ -192,3 +192,20 @@ t.test('a savepoint whose job went on is not restored into the same folder', asy
   await restore(path, moved)
   t.strictSame(committedLines(moved), ['3'])
 })
+
+t.test('nor is one that another job has continued there', async (t) => {
+  const { job, out, moved, log, restore, target } = await writing(t)
+  const first = await job.stop(target)
+  // This job writes nothing, and only passes the state on.
+  const idle = localEnv(2).setSavepointRestoreSettings({ path: first })
+  idle.fromSource(log.source).uid('in').sinkTo(fileSink(out)).uid('out')
+  const between = await idle.executeAsync()
+  await between.waitForTasks()
+  const second = await between.stop(target)
+  log.append([3])
+  await restore(second)
+  for (const path of [second, first]) t.match(await refusal(restore(path)), /would be there twice/)
+  t.strictSame(committedLines(out), ['1', '2', '3'])
+  await restore(second, moved)
+  t.strictSame(committedLines(moved), ['3'])
+})

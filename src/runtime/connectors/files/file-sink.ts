@@ -8,6 +8,7 @@ import type { SinkContext, SinkWriter } from '../../../streaming/sink.js'
 import type { ResolvedSink } from '../built-in.js'
 import { attempting } from './file-errors.js'
 import { toJson } from './json-line.js'
+import { lineSuffix } from './lineage.js'
 import { PartCommitter } from './part-committer.js'
 import {
   hidden,
@@ -98,7 +99,7 @@ class PartWriter implements SinkWriter<unknown, PendingPart> {
     this.#namedAt = Math.max(Date.now(), this.#namedAt + 1)
     const time = new Date(this.#namedAt).toISOString().replace(/\W/g, '')
     const random = randomBytes(4).toString('hex')
-    return `part-${time}-${this.#run}-${subtaskIndex}-${this.#follows}-${random}.jsonl`
+    return `part-${time}-${this.#run}-${subtaskIndex}-${this.#follows}-${random}${lineSuffix(this.#job)}.jsonl`
   }
 }
 

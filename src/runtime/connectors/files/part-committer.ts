@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import type { FileSinkOptions } from '../../../streaming/file-connectors.js'
 import { UnrecoverableError } from '../../unrecoverable.js'
 import type { CommitContext, CommitOccasion } from '../built-in.js'
+import { jobMark, joinLine, lineOf } from './lineage.js'
 import {
   hidden,
   jobOf,
@@ -18,6 +19,9 @@ type Part = PendingPart & PartName
 
 /** Holds the `follows` of the last part that one subtask has committed. */
 const receiptOf = ({ run, subtask }: PartName): string => `.committed-${run}-${subtask}`
+
+const isRestore = (occasion: CommitOccasion): boolean =>
+  occasion === 'restore' || occasion === 'restoreOfStop'
 
 /**
  * Gives parts their names. A restore may find a part under neither name: either it is lost, or it
@@ -38,7 +42,7 @@ export class PartCommitter {
     occasion: CommitOccasion,
   ): Promise<Map<Part, string>> {
     const parts = pending.map((part) => checked(part, context))
-    if (occasion === 'restore') await this.#refuseLaterOutput(parts, context)
+    if (isRestore(occasion)) await this.#refuseLaterOutput(parts, context)
     const due = new Map<Part, string>()
     for (const part of parts.filter(({ empty }) => !empty)) {
       const folder = this.#folderOf(part)
@@ -55,6 +59,7 @@ export class PartCommitter {
     context: CommitContext,
     occasion: CommitOccasion = 'end',
   ): Promise<void> {
+    if (isRestore(occasion)) this.#joinLine(pending, context)
     const due = await this.locate(pending, context, occasion)
     for (const part of pending) this.#receipts.add(receiptOf(checked(part, context)))
     for (const [part, folder] of due) {
@@ -67,6 +72,13 @@ export class PartCommitter {
     if (occasion !== 'end') return
     for (const name of this.#receipts)
       await rm(join(this.#options.directory, name), { force: true })
+  }
+
+  #joinLine(pending: readonly PendingPart[], context: CommitContext): void {
+    const own = jobOf(this.#options, context)
+    const parts = pending.map((part) => checked(part, context))
+    const inherited = parts.find(({ line }) => line) ?? parts.find(({ job }) => job !== own)
+    if (inherited) joinLine(own, inherited)
   }
 
   /** The job's own folder comes first, as the old one may have been moved or copied there. */
@@ -90,20 +102,23 @@ export class PartCommitter {
     )
   }
 
-  /** The job that took the snapshot may have gone on, and committed what this one is to write. */
+  /** The job that took the snapshot, or one restored from it, may have committed what this one is to write. */
   async #refuseLaterOutput(parts: readonly Part[], context: CommitContext): Promise<void> {
     const { directory } = this.#options
     const own = jobOf(this.#options, context)
     const runs = new Set(parts.filter(({ job = own }) => job !== own).map(({ run }) => run))
-    if (runs.size === 0) return
+    const [lines, ownMark] = [new Set(parts.map(lineOf)), jobMark(own)]
+    const isOfAnother = ({ run, line, mark }: PartName): boolean =>
+      runs.has(run) || (line !== undefined && lines.has(line) && mark !== ownMark)
+    if (parts.length === 0) return
     const later = (await readdir(directory).catch(() => [])).sort().filter((name) => {
       const part = parsePartName(name)
-      return part && runs.has(part.run) && part.follows >= (context.restoredCheckpointId ?? 0)
+      return part && isOfAnother(part) && part.follows >= (context.restoredCheckpointId ?? 0)
     })
     if (later.length === 0) return
     throw new UnrecoverableError(
-      `Cannot write to ${directory}: the job that took this snapshot went on, so records would be there twice. ` +
-        `Restore its latest snapshot, write to another folder, or delete what it committed later: ${later.length === 1 ? later[0] : `${later.length} files, from ${later[0]} on`}.`,
+      `Cannot write to ${directory}: the job that took this snapshot, or one restored from it, went on, so records would be there twice. ` +
+        `Restore its latest snapshot, write to another folder, or delete what was committed later: ${later.length === 1 ? later[0] : `${later.length} files, from ${later[0]} on`}.`,
     )
   }
 }

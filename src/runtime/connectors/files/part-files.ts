@@ -23,12 +23,18 @@ export interface PartName {
   readonly subtask: number
   /** The checkpoint that its records follow. */
   readonly follows: number
+  /** Both only if its job was restored from another's snapshot. */
+  readonly line?: string
+  readonly mark?: string
 }
 
-/** Reads `part-<time>-<run>-<subtask>-<follows>-<random>.jsonl`. */
+const PART_NAME = /^part-\w+-(\w+)-(\d+)-(\d+)-[^\W_]+(?:_([^\W_]+)_(\w+))?\.jsonl$/
+
+/** Reads `part-<time>-<run>-<subtask>-<follows>-<random>[_<line>_<mark>].jsonl`. */
 export function parsePartName(name: string): PartName | undefined {
-  const [, run, subtask, follows] = /^part-\w+-(\w+)-(\d+)-(\d+)-\w+\.jsonl$/.exec(name) ?? []
-  return run === undefined ? undefined : { run, subtask: Number(subtask), follows: Number(follows) }
+  const [, run, subtask, follows, line, mark] = PART_NAME.exec(name) ?? []
+  if (run === undefined) return undefined
+  return { run, subtask: Number(subtask), follows: Number(follows), line, mark }
 }
 
 export const hidden = (name: string): string => `.${name}.inprogress`
