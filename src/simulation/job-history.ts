@@ -8,6 +8,8 @@ import { isGloballyTerminal } from '../scheduler/states.js'
 const MAX_NAMES = 1000
 const MAX_RUNS_OF_A_NAME = 100
 const MAX_SNAPSHOTS = 10_000
+/** A cancel this soon after a savepoint belongs to it, whatever checkpoints came between. */
+const RIGHT_AFTER_MS = 60_000
 const MAX_OPERATORS = 100
 const DEFAULT_NAME = /^Flink (Streaming|Batch) Job$/
 /** What deployers add to a name: a version, a time, a commit or a colour. A bare `-2` is another job. */
@@ -92,8 +94,10 @@ export class JobHistory {
     remember(latestCompleted)
     if (latestSavepoint?.type.kind !== 'savepoint') return
     const action = latestSavepoint.type.postCheckpointAction
-    const stops =
-      action === 'NONE' ? status === 'CANCELED' && savepointIsLast : action === 'SUSPEND'
+    const isRecent =
+      job.timestamps.CANCELLING - latestSavepoint.latestAckTimestamp <= RIGHT_AFTER_MS
+    const cancels = status === 'CANCELED' && (savepointIsLast || isRecent)
+    const stops = action === 'NONE' ? cancels : action === 'SUSPEND'
     run.stoppedWith = stops ? run.latestSavepoint : undefined
   }
 

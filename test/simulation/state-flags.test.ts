@@ -196,6 +196,21 @@ t.test('a start with no savepoint after a stop', async (t) => {
   t.strictSame(await d.raised(), [])
 })
 
+t.test('checkpoints between a savepoint and its cancel do not hide the stop', async (t) => {
+  const d = await deployer(t)
+  for (const [jobName, pauseMs, flags] of [
+    ['soon', 5000, ['no-savepoint-after-stop']],
+    ['later', 120_000, []],
+  ] as const) {
+    const jobId = await d.start(EVERY_SECOND, { jobName })
+    await d.save(jobId)
+    await d.advance(pauseMs)
+    await d.succeed('PATCH', `/jobs/${jobId}`)
+    await d.start({}, { jobName })
+    t.strictSame(await d.raised(), flags, jobName)
+  }
+})
+
 t.test('the disposal of a savepoint that a job needs', async (t) => {
   const d = await deployer(t)
   const saved = (jobName: string) =>
