@@ -1,7 +1,8 @@
-import { boolean, type Configuration, option } from '../core/configuration.js'
+import { boolean, type Configuration, option, text } from '../core/configuration.js'
 import { headline, rootCause } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import {
+  APPLICATION_TARGET,
   type ApplicationStatus,
   isHighlyAvailable,
   jobIdOfCluster,
@@ -9,6 +10,7 @@ import {
   runApplication,
   SHUT_DOWN_ON_FINISH,
 } from '../dispatcher/application.js'
+import { DuplicateJobError } from '../dispatcher/errors.js'
 import { JobLauncher } from '../dispatcher/job-launcher.js'
 import { STORE_DURATION } from '../dispatcher/operations.js'
 import { FIXED_JOB_ID } from '../graph/options.js'
@@ -24,6 +26,8 @@ import { type Cluster, type ClusterOptions, openCluster } from './cluster.js'
 import type { ControlPlane } from './control-plane.js'
 
 const FORGET_RESULTS = option('job-result-store.delete-on-commit', boolean, true)
+/** Operators name a new one for each deployment, so that an earlier one's result does not count. */
+const RESULTS_PATH = option('job-result-store.storage-path', text, '')
 
 /** What a program may know of its cluster. */
 export interface ApplicationContext extends ClusterFacts, Pick<Cluster, 'url' | 'token'> {
@@ -53,7 +57,7 @@ function withApplicationOptions(options: ApplicationOptions['cluster']): Cluster
   const { configuration, dataDir } = options
   const recovers = dataDir !== undefined || isHighlyAvailable(configuration)
   const id = recovers && { [FIXED_JOB_ID.key]: jobIdOfCluster(configuration) }
-  const fixed = { 'execution.target': 'embedded', [SUBMIT_ENABLED.key]: 'false' }
+  const fixed = { ...APPLICATION_TARGET, [SUBMIT_ENABLED.key]: 'false' }
   return { ...options, configuration: { ...id, ...configuration, ...fixed } }
 }
 
@@ -68,11 +72,8 @@ export async function runApplicationCluster(
   const routes = ROUTE_MODULES.filter((module) => module !== submitRoute)
   const { cluster, plane } = await openCluster(withApplicationOptions(options.cluster), {
     routes: [unread.watch, ...routes],
-    prepare({ settings, storage }) {
-      // A kill may have come between a job's end and the removal of its result.
-      if (FORGET_RESULTS.get(settings.configuration))
-        storage.forget({ runningJobs: true, jars: true })
-    },
+    // A kill may have come between a job's end and its removal.
+    prepare: ({ storage }) => storage.forget({ runningJobs: true, jars: true }),
   })
   try {
     options.onListening(cluster)
@@ -99,20 +100,38 @@ export async function runApplicationCluster(
   }
 }
 
+/** For a job that has a result already. */
+class RefusingLauncher extends JobLauncher {
+  override launch(jobId: JobId): Promise<void> {
+    return super.launch(jobId, () => {
+      throw new DuplicateJobError()
+    })
+  }
+}
+
+/** No later JobManager shows a job that has ended. Returns whether this application's has already. */
+function trackResults({ dispatcher, settings, storage }: ControlPlane): boolean {
+  const { configuration } = settings
+  const [fixedId, path] = [FIXED_JOB_ID.get(configuration), RESULTS_PATH.get(configuration)]
+  const keepsResults = !FORGET_RESULTS.get(configuration)
+  dispatcher.onJobStatusChange(({ jobId, status }) => {
+    if (!isGloballyTerminal(status)) return
+    if (keepsResults && jobId === fixedId) storage.results.add(jobId, path)
+    storage.jobs.removeJob(jobId)
+  })
+  return fixedId !== undefined && storage.results.has(fixedId, path)
+}
+
 /** As in Flink, each JobManager runs `main` anew, and a job that it has recovered is not submitted again. */
 function lead(plane: ControlPlane, { program, drawnIds, finish, fail }: Application): void {
-  const { dispatcher, logger, settings, storage } = plane
+  const { dispatcher, logger, settings } = plane
   const leading = new AbortController()
   const { signal } = leading
   plane.inFlight.add(() => leading.abort())
-  if (FORGET_RESULTS.get(settings.configuration)) {
-    dispatcher.onJobStatusChange(({ jobId, status }) => {
-      if (isGloballyTerminal(status)) storage.jobs.removeJob(jobId)
-    })
-  }
+  const hadEnded = trackResults(plane)
   const recovered = dispatcher.listJobs().filter(({ status }) => !isGloballyTerminal(status))
   let drawn = 0
-  const launcher = new JobLauncher({
+  const launcher = new (hadEnded ? RefusingLauncher : JobLauncher)({
     dispatcher,
     signal,
     newJobId() {
@@ -123,7 +142,7 @@ function lead(plane: ControlPlane, { program, drawnIds, finish, fail }: Applicat
     },
     recovered: recovered.map(({ jobId }) => jobId),
   })
-  runApplication(program, settings.configuration, launcher).then(
+  runApplication(program, settings.configuration, launcher, hadEnded).then(
     (status) => {
       if (signal.aborted) return
       for (const jobId of launcher.jobIds) {

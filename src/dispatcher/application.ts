@@ -32,6 +32,13 @@ export class ApplicationError extends FlinkError {
   }
 }
 
+/** What Flink sets in the configuration of an application's cluster. */
+export const APPLICATION_TARGET = { 'execution.target': 'embedded' } as const
+
+export function isApplicationCluster(configuration: Configuration): boolean {
+  return configuration['execution.target'] === APPLICATION_TARGET['execution.target']
+}
+
 export function isHighlyAvailable(configuration: Configuration): boolean {
   return !/^(none|standalone)$/i.test(HIGH_AVAILABILITY.get(configuration))
 }
@@ -59,11 +66,13 @@ export function unsuccessful(
 /**
  * The counterpart of Flink's `ApplicationDispatcherBootstrap`: runs the program, and waits for its
  * jobs. The first that does not finish decides. Throws `ApplicationError`.
+ * @param hadEnded Whether the job with the fixed id has a result from an earlier run.
  */
 export async function runApplication(
   program: Program,
   configuration: Configuration,
   launcher: JobLauncher,
+  hadEnded: boolean,
 ): Promise<ApplicationStatus> {
   const fixedId = FIXED_JOB_ID.get(configuration)
   const submitsFailure = SUBMIT_FAILED_JOB.get(configuration)
@@ -72,15 +81,13 @@ export async function runApplication(
       `Submission of failed job in case of an application error ('${SUBMIT_FAILED_JOB.key}') is not supported in non-HA setups.`,
     )
   }
-  // Its result was kept, so `execute()` is refused as a duplicate, which Flink takes for success.
-  const hadEnded =
-    fixedId && !launcher.jobIds.includes(fixedId) && launcher.dispatcher.findJob(fixedId)
   try {
     await program(configuration, launcher)
   } catch (error) {
     launcher.signal.throwIfAborted()
     if (!(error instanceof ProgramError)) throw error
-    if (hadEnded) return 'SUCCEEDED'
+    // Its `execute()` was refused as a duplicate, which Flink takes for success.
+    if (hadEnded && launcher.jobIds.length > 0) return 'SUCCEEDED'
     if (!(submitsFailure && fixedId && launcher.jobIds.length === 0))
       return statusIn(error.throwable)
     const job = { jobId: fixedId, name: '(application driver)', type: 'STREAMING' } as const

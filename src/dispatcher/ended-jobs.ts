@@ -3,6 +3,7 @@ import { type Configuration, integer, option } from '../core/configuration.js'
 import type { JobId } from '../core/ids.js'
 import { merged } from '../core/merged.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
+import { isApplicationCluster } from './application.js'
 import type { JobResourceRequirements } from './dispatcher-gateway.js'
 
 const EXPIRATION_SECONDS = option(
@@ -22,20 +23,21 @@ export function endTime({ status, timestamps }: AccessExecutionGraph): number {
   return timestamps[status]
 }
 
-/** Archived jobs, until they expire or are one too many. */
+/** Archived jobs, until they expire or are one too many. An application's cluster keeps them all. */
 export class EndedJobs {
   readonly counts = { FINISHED: 0, CANCELED: 0, FAILED: 0 }
   /** In the order in which they ended. */
-  readonly #jobs = new Map<JobId, EndedJob & { readonly expiry: Timer }>()
+  readonly #jobs = new Map<JobId, EndedJob & { readonly expiry: Timer | undefined }>()
   readonly #clock: Clock
-  readonly #keepMs: number
+  readonly #keepMs: number | undefined
   readonly #capacity: number
   readonly #onExpired: (jobId: JobId) => void
 
   constructor(clock: Clock, configuration: Configuration, onExpired: (jobId: JobId) => void) {
     this.#clock = clock
-    this.#keepMs = EXPIRATION_SECONDS.get(configuration) * 1000
-    this.#capacity = MAX_CAPACITY.get(configuration)
+    const keepsAll = isApplicationCluster(configuration)
+    this.#keepMs = keepsAll ? undefined : EXPIRATION_SECONDS.get(configuration) * 1000
+    this.#capacity = MAX_CAPACITY.get(keepsAll ? {} : configuration)
     this.#onExpired = onExpired
   }
 
@@ -51,7 +53,10 @@ export class EndedJobs {
     const { jobId } = ended.job
     // A recovered job may have ended under a clock that was ahead of this one.
     const ageMs = Math.max(0, this.#clock.now() - endTime(ended.job))
-    const expiry = this.#clock.after(this.#keepMs - ageMs, () => this.#remove(jobId))
+    const expiry =
+      this.#keepMs === undefined
+        ? undefined
+        : this.#clock.after(this.#keepMs - ageMs, () => this.#remove(jobId))
     this.#jobs.set(jobId, merged(ended, { expiry }))
     this.#count(ended.job, 1)
     if (this.#jobs.size <= this.#capacity) return
@@ -62,7 +67,7 @@ export class EndedJobs {
   #remove(jobId: JobId): void {
     const entry = this.#jobs.get(jobId)
     if (!entry) return
-    entry.expiry.cancel()
+    entry.expiry?.cancel()
     this.#jobs.delete(jobId)
     this.#count(entry.job, -1)
     this.#onExpired(jobId)

@@ -13,6 +13,7 @@ import { FileCheckpointStorage } from './file-checkpoint-storage.js'
 import { FileJobStore } from './file-job-store.js'
 import { messageOf, replaceFile } from './files.js'
 import { JarStore } from './jar-store.js'
+import { JobResultStore } from './job-result-store.js'
 import { lockDirectory } from './lock.js'
 import { MemoryJobStore } from './memory-job-store.js'
 import { OwnCheckpoints } from './own-checkpoints.js'
@@ -39,6 +40,7 @@ export interface Storage {
   readonly checkpoints: CheckpointStorage
   readonly jobs: JobStore
   readonly jars: JarStore
+  readonly results: JobResultStore
   /** Calls back once all that an answer could show is synced: of one job, or else of any. */
   whenShown(jobId: JobId | undefined, proceed: () => void): void
   /** Calls back once no write is under way. The three methods below are for such a moment. */
@@ -68,6 +70,7 @@ export function openStorage(options: StorageOptions): Storage {
       ? new MemoryJobStore()
       : new FileJobStore({ folder: join(dataDir, 'jobs'), checkpoints, disk, logger })
   const jars = new JarStore({ folder: dataDir && join(dataDir, 'jars'), logger })
+  const results = new JobResultStore(dataDir && join(dataDir, 'ended'))
   const forgetJobs = (keepRunning: boolean, next?: Random): void => {
     disk.flush()
     jobs.clear({ keepRunning })
@@ -77,6 +80,7 @@ export function openStorage(options: StorageOptions): Storage {
     checkpoints,
     jobs,
     jars,
+    results,
     whenShown: (jobId, proceed) => disk.whenShown(jobId, proceed),
     whenIdle: (proceed) => disk.whenIdle(proceed),
     forget(kept) {
@@ -86,6 +90,7 @@ export function openStorage(options: StorageOptions): Storage {
     clear(next) {
       forgetJobs(false, next)
       jars.clear()
+      results.clear()
       paths.removeTemporary()
     },
     close() {

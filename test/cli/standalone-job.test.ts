@@ -85,6 +85,27 @@ t.test('with high availability, the next start resumes from the latest checkpoin
   t.notOk((await third.client.checkpoints(first.jobId)).restored, 'an ended job starts anew')
 })
 
+t.test('a result that is kept bars a second run under the same storage path', async (t) => {
+  const { write, run, start } = setUp(t)
+  const flags = (path: string) => [
+    '--data-dir=data',
+    '-Djobstore.expiration-time=0',
+    '-Djob-result-store.delete-on-commit=false',
+    `-Djob-result-store.storage-path=s3://results/${path}`,
+  ]
+  const first = await start(...flags('a'), 'plan.json')
+  await first.client.request('PATCH', `/jobs/${first.jobId}`)
+  t.match(await first.ended, { code: 0 })
+  t.match(await run(...flags('a'), 'plan.json'), { code: 0 }, 'the endless job does not start')
+  write('jars.json', JSON.stringify([{ jar: '*', throws: { message: 'no' } }]))
+  const throwing = ['--jar-bindings', 'jars.json', '--jars', 'a.jar']
+  t.match(await run(...flags('a'), ...throwing), { code: 2 }, 'a main that throws is no success')
+
+  const next = await start(...flags('b'), 'plan.json')
+  await next.client.waitForTasks(first.jobId)
+  t.match(await next.jobs(), [{ state: 'RUNNING' }])
+})
+
 t.test("it ends with Flink's exit codes", async (t) => {
   const { write, run, start } = setUp(t)
   const throws = { exception: 'java.lang.IllegalStateException', message: 'no' }
@@ -120,8 +141,10 @@ t.test('a new JobManager runs the program again, and takes up its job', async (t
 
 t.test('a cluster that is told to stay outlives its job', async (t) => {
   const flags = ['-Dexecution.shutdown-on-application-finish=false', '-Dsim.job.duration=1ms']
-  const { client, jobId, ended } = await setUp(t).start(...flags, 'plan.json')
+  flags.push('-Djobstore.expiration-time=0', '-Djobstore.max-capacity=0')
+  const { client, jobId, jobs, ended } = await setUp(t).start(...flags, 'plan.json')
   t.equal(await client.wait(jobId), 'FINISHED')
+  t.match(await jobs(), [{ state: 'FINISHED' }], 'an ended job never expires')
   t.match(await client.overview(), { slots: 8 })
   await client.request('DELETE', '/cluster')
   t.match(await ended, { code: 0 })
