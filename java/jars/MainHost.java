@@ -4,6 +4,7 @@ import flinklet.bridge.Channel;
 import flinklet.bridge.Failures;
 import flinklet.bridge.Program;
 import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
 import org.apache.flink.client.program.PackagedProgram;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.FileSystem;
@@ -53,7 +54,13 @@ public final class MainHost {
       spent = ExceptionUtils.findThrowable(e, VirtualMachineError.class).isPresent();
       channel.send(Map.of("type", stage, "failure", Failures.toJson(e)));
     }
-    channel.send(Map.of("type", spent || hasThreads(userCode) ? "spent" : "ready"));
+    channel.send(Map.of("type", spent || hasThreads(userCode) || hasWork() ? "spent" : "ready"));
+  }
+
+  /** The common pool's threads have no class loader of the program's. A child ends with the JVM. */
+  private static boolean hasWork() {
+    return !ForkJoinPool.commonPool().isQuiescent()
+        || ProcessHandle.current().children().findAny().isPresent();
   }
 
   /** Such a thread could exit, or take the memory, under the next program. */

@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { createInterface } from 'node:readline'
 import type { Configuration } from '../core/configuration.js'
 import { FlinkError, type SerializedThrowable, toThrowable } from '../core/errors.js'
 import { ProgramError } from '../dispatcher/job-launcher.js'
@@ -7,6 +6,7 @@ import { serializeThrowable } from '../java/write-throwable.js'
 import type { FlinkHome } from '../jvm/flink-home.js'
 import { QUICK_START } from '../jvm/java-process.js'
 import { Jvm } from '../jvm/jvm.js'
+import { onLines } from '../jvm/output-lines.js'
 import type { AnswerCall, MainCall } from './main-calls.js'
 import { JOB_MANAGER_HEAP, JVM_OPTIONS } from './options.js'
 
@@ -80,7 +80,7 @@ export class MainJvm {
     })
     for (const name of ['stdout', 'stderr'] as const) {
       const input = jvm.child[name]
-      if (input) createInterface({ input }).on('line', (line) => options.onOutput(line, name))
+      if (input) onLines(input, (line) => options.onOutput(line, name))
     }
     jvm.send({ configuration: flinkOptions(configuration) })
     return new MainJvm(jvm)
@@ -99,7 +99,8 @@ export class MainJvm {
    * `ProgramError` if it threw, `UnloadableError`, or `JvmSilentError`.
    */
   async invoke({ request, answer, timeoutMs }: Invocation): Promise<string> {
-    this.runs++
+    // An earlier program was another caller's, and may have printed its secrets.
+    if (this.runs++ > 0) this.#jvm.forgetOutput()
     this.#jvm.send(request)
     for (let leftMs = timeoutMs; ; ) {
       const since = performance.now()

@@ -74,6 +74,11 @@ export class JavaProcess {
     return lines.length > 0 ? ` It printed:\n${lines.join('\n')}` : ''
   }
 
+  /** What it has printed so far is no part of its last words. */
+  forgetOutput(): void {
+    this.#output = ''
+  }
+
   async end(): Promise<void> {
     this.#kill()
     await this.exited.catch(() => {})

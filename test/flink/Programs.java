@@ -93,6 +93,12 @@ public class Programs {
         new Thread(() -> exitWhenThere(Path.of(args[1]))).start();
         endless(env).execute("late exit");
       }
+      case "say" -> System.out.println(args[1]);
+      case "pool" ->
+          java.util.concurrent.ForkJoinPool.commonPool().execute(() -> exitWhenThere(Path.of(args[1])));
+      case "child" ->
+          Files.writeString(Path.of(args[1]), "" + new ProcessBuilder("sleep", "600").start().pid());
+      case "pid" -> endless(env).execute("" + ProcessHandle.current().pid());
       default -> throw new IllegalArgumentException("Unknown program: " + Arrays.toString(args));
     }
   }

@@ -76,6 +76,16 @@ async function testMisbehaviour(t: TestContext, flink: Flink, jar: string) {
   assert.equal(await nameOf('look', 'given'), 'yes')
   assert.equal(await nameOf('look', 'FLINKLET_TOKEN'), 'null')
 
+  const bare = await runMain('echo', 'execution.checkpointing.dir=/no/scheme')
+  assert.match(bare.body.errors[0], /The scheme \(hdfs:\/\/, file:\/\/, etc\) is null/)
+  await runMain('say', 'hunter2')
+  assert.doesNotMatch((await runMain('exit', '3')).body.errors[0], /hunter2/)
+  for (const leftover of ['pool', 'child']) {
+    const jvm = await nameOf('pid')
+    await runMain(leftover, join(scratchFolder(), 'file'))
+    assert.notEqual(await nameOf('pid'), jvm, `a ${leftover} ends the JVM`)
+  }
+
   const pidFile = join(scratchFolder(), 'pid')
   const hanging = runMain('hang', pidFile).catch(() => {})
   const pid = await until('main to hang', () =>
