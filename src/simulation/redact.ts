@@ -1,18 +1,22 @@
 import { SENSITIVE_KEY } from '../core/configuration.js'
 
 const HIDDEN = '******'
-const NAME = `(?:${SENSITIVE_KEY.source})[\\w.-]{0,64}`
 const VALUE = String.raw`("[^"]*"|'[^']*'|[^\s,&]+)`
 
 /** Each has two groups: what introduces a secret, and the secret. */
-const SECRETS_IN_TEXT = [
-  new RegExp(`(${NAME}["']? {0,3}[=:] {0,3})${VALUE}`, 'gi'),
-  new RegExp(
-    String.raw`((?<![\w.-])-[\w.-]{0,64}?${NAME}(?:&programArg=|[\s,]{1,8}))${VALUE}`,
-    'gi',
-  ),
-  /(:\/\/[^\s/:@]{0,256}:)([^\s/@]{1,256})(?=@)/g,
-]
+export function secretsInText(names: RegExp): RegExp[] {
+  const name = `(?:${names.source})[\\w.-]{0,64}`
+  return [
+    new RegExp(`(${name}["']? {0,3}[=:] {0,3})${VALUE}`, 'gi'),
+    new RegExp(
+      String.raw`((?<![\w.-])-[\w.-]{0,64}?${name}(?:&programArg=|[\s,]{1,8}))${VALUE}`,
+      'gi',
+    ),
+    /(:\/\/[^\s/:@]{0,256}:)([^\s/]{1,256})(?=@)/g,
+  ]
+}
+
+const FLINKS_SECRETS = secretsInText(SENSITIVE_KEY)
 
 /** Shorter values are too likely to be part of something else. */
 const MIN_TRACED_LENGTH = 4
@@ -25,15 +29,17 @@ const MAX_DEPTH = 32
  */
 export class Redactor {
   readonly #secrets: string[]
+  readonly #patterns: readonly RegExp[]
 
-  constructor(token: string) {
+  constructor(token: string, patterns: readonly RegExp[] = FLINKS_SECRETS) {
+    this.#patterns = patterns
     this.#secrets = token ? [token] : []
   }
 
   text(text: string): string {
     let clean = text
     for (const secret of this.#secrets) clean = clean.replaceAll(secret, HIDDEN)
-    for (const pattern of SECRETS_IN_TEXT)
+    for (const pattern of this.#patterns)
       clean = clean.replace(
         pattern,
         (_, before: string, secret: string) => before + this.#hide(secret),

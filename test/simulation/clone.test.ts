@@ -179,6 +179,14 @@ t.test('the command only reads, hides secrets, and writes a file that serves', a
     's3.secret-key': 'hunter1',
     'gs.auth.credentials': 'hunter2',
     'env.java.opts.all': '-Xss2m -Dssl.keyStorePassword=hunter3',
+    'containerized.master.env.DB': 'hunter6',
+    'app.db_pwd': 'hunter7',
+    'app.db.pass': 'hunter8',
+    'app.flags': '--db.passwd hunter9 -Dprivate_key=hunter10',
+    'app.urls': 'amqp://app:a@hunter11@mq jdbc:sqlserver://db;user=app;pwd=hunter12',
+    'app.more': 'https://store/a?sv=1&sig=hunter13 jdbc:oracle:thin:app/hunter14@db',
+    'app.headers': 'Authorization: Bearer hunter15',
+    'security.ssl.rest.enabled': true,
     'team.name': 'payments',
   }
   const original = await simCluster(t, { configuration })
@@ -200,7 +208,7 @@ t.test('the command only reads, hides secrets, and writes a file that serves', a
   t.match([code, stderr], [0, /Wrote .*scenario.yaml, with 1 job/])
 
   const text = readFileSync(file, 'utf8')
-  t.notMatch(text, /hunter/)
+  t.notMatch(text, /hunter|security|env\.java/)
   t.match(text, /team.name: payments/)
   t.equal(statSync(file).mode & 0o077, 0)
   const { entries } = await original.sim.journal({ after: 1 })

@@ -1,6 +1,6 @@
 import { CHECKPOINT_DIRECTORY, SAVEPOINT_DIRECTORY } from '../../checkpoint/checkpoint-settings.js'
 import { type Configuration, SENSITIVE_KEY } from '../../core/configuration.js'
-import { Redactor } from '../redact.js'
+import { Redactor, secretsInText } from '../redact.js'
 import type {
   CheckpointConfigAnswer,
   ExecutionConfigAnswer,
@@ -13,12 +13,23 @@ type Options = Record<string, string | number | boolean | undefined | null>
 const HIDDEN = '******'
 /** A clone is a file that gets passed around, so it hides more than Flink does. */
 const ALSO_SENSITIVE =
-  /passwd|passphrase|\bpwd\b|credential|authorization|(private|api|access)[._-]?key/i
+  /passwd|passphrase|pwd|(?<![a-z])pass(?![a-z])|credential|authorization|(?:private|api|access|account)[._-]?key/i
+const SENSITIVE = new RegExp(`${SENSITIVE_KEY.source}|${ALSO_SENSITIVE.source}`, 'i')
+const SECRETS = [
+  // First, or the name alone would hide only the word "Bearer".
+  /(authorization["']? {0,3}[=:] {0,3}["']?\w{1,16} )([^\s,"']+)/gi,
+  ...secretsInText(SENSITIVE),
+  // A signed URL, and Oracle's user/password@host.
+  /([?&](?:[\w-]{1,32}-)?sig(?:nature)?=)([^\s&"']+)/gi,
+  /(jdbc:oracle:\w{1,16}:[^\s/@]{1,256}\/)(\S{1,256})(?=@)/g,
+]
 
 /** Says where the real processes are, what they may do, or how a job once started. */
 const NOT_CLONED = new RegExp(
   [
-    /^(sim|rest|blob|high-availability|\$internal|internal)(\.|$)/,
+    /^(sim|rest|blob|high-availability|security|\$internal|internal)(\.|$)/,
+    // JVM flags and environment variables hold secrets under any name, and --run-jars would use them.
+    /^(env|containerized)\./,
     /^(jobmanager\.)?web\.(?!refresh-interval|checkpoints\.|exception-history)/,
     /(^|[.-])(host|port|address)$|^io\.tmp\.dirs$|\.log\.path$/,
     /^execution\.(state-recovery|savepoint)[.-]/,
@@ -65,14 +76,13 @@ const RESTART_STRATEGIES: readonly [words: RegExp, type: string, options: string
 
 const BACKENDS = ['rocksdb', 'forst', 'hashmap']
 
-export const masked = (text: string): string => new Redactor('').text(text)
+export const masked = (text: string): string => new Redactor('', SECRETS).text(text)
 
 function cleaned(options: Options): Configuration {
   const entries = Object.entries(options).filter(([, value]) => (value ?? undefined) !== undefined)
   return Object.fromEntries(
     entries.map(([key, value]) => {
-      const isSecret = SENSITIVE_KEY.test(key) || ALSO_SENSITIVE.test(key)
-      return [key, isSecret ? HIDDEN : masked(String(value))]
+      return [key, SENSITIVE.test(key) ? HIDDEN : masked(String(value))]
     }),
   )
 }
