@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import type { Snapshot } from '../checkpoint/snapshot.js'
 import { InvalidInputError } from '../core/errors.js'
 import { type FileSegment, readSegment, requireSegment } from '../core/file-segment.js'
@@ -36,7 +37,7 @@ export function* readingSnapshot(place: Place, pointer = place.external): Io<Fou
   const isFolder = yield* isFolderAt(place, pointer)
   const folder = isFolder ? place : parent(place)
   const metadataFile = confined(isFolder ? child(place, METADATA) : place)
-  const bytes = yield* readMetadataFile(metadataFile, folder)
+  const bytes = yield* readMetadataFile(metadataFile, asFlinkPrints(pointer, folder))
   // Flink's reader also has the words for a file that is of neither kind.
   if (!startsAsJson(bytes)) return { snapshot: readFlinkMetadata(bytes), folder, metadataFile }
   try {
@@ -74,7 +75,7 @@ function* isFolderAt(place: Place, pointer: string): Io<boolean> {
 }
 
 /** Only the first bytes of a file that is no snapshot are read, however large it is. */
-function* readMetadataFile(file: Place, folder: Place): Io<Buffer> {
+function* readMetadataFile(file: Place, folder: string): Io<Buffer> {
   try {
     return yield* withFile(file.local, function* (descriptor, size) {
       const head = Buffer.alloc(Math.min(size, 64))
@@ -87,10 +88,16 @@ function* readMetadataFile(file: Place, folder: Place): Io<Buffer> {
   } catch (error) {
     if (!isMissing(error)) throw malformed(`Cannot read ${file.external}: ${messageOf(error)}`)
     throw new InvalidInputError(
-      `Cannot find meta data file '${METADATA}' in directory '${folder.external}'. Please try to load the checkpoint/savepoint directly from the metadata file instead of the directory.`,
+      `Cannot find meta data file '${METADATA}' in directory '${folder}'. Please try to load the checkpoint/savepoint directly from the metadata file instead of the directory.`,
       NOT_FOUND,
     )
   }
+}
+
+/** Flink tidies the slashes of a path, and adds no scheme to one that has none. */
+function asFlinkPrints(pointer: string, { external }: Place): string {
+  const hasScheme = /^[a-z][a-z0-9+.-]+:/i.test(pointer)
+  return hasScheme ? external : posix.normalize(pointer).replace(/(?<=.)\/$/, '')
 }
 
 function startsAsJson(bytes: Buffer): boolean {

@@ -86,10 +86,17 @@ t.test("what cannot be found or made is reported in Flink's words", async (t) =>
     },
   )
   t.throws(() => checkpoints.dispose(trusted('s3://b/x')), /'s3:\/\/b\/x' on file system 's3'/)
-  t.throws(
-    () => checkpoints.load(trusted(`${dir}/empty`)),
-    /Cannot find meta data file '_metadata'/,
-  )
+  for (const [given, shown] of [
+    [`${dir}//empty/`, `${dir}/empty`],
+    [`file://${dir}/empty`, `file:${dir}/empty`],
+  ]) {
+    t.match(
+      failureOf(() => checkpoints.load(trusted(given!))),
+      {
+        message: `Cannot find meta data file '_metadata' in directory '${shown}'.`,
+      },
+    )
+  }
   t.throws(() => checkpoints.load(trusted(`${dir}/jobs.jar`)), /Unexpected magic number/)
   t.throws(() => checkpoints.savepointLocation(JOB, trusted(`${dir}/jobs.jar/x`)), {
     message: `Failed to create savepoint directory at ${dir}/jobs.jar/x`,
