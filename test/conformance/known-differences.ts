@@ -1,4 +1,6 @@
 import type { Finding } from './replay.js'
+import { initializationBound } from './sightings.js'
+import { recordedSteps } from './steps.js'
 
 export interface KnownDifference {
   readonly why: string
@@ -28,6 +30,12 @@ export const LEFT_OUT: Record<string, string> = {
 }
 
 const ANY = /^/
+
+// Flink's defaults. No bound on a duration comes from the differences that were found.
+/** `restart-strategy.*.delay`: the shortest of the waits that a status can stand for. */
+const SHORTEST_WAIT_MS = 1000
+const HEARTBEAT_INTERVAL_MS = 10_000
+const START_UP_TIME_MS = 300_000
 
 /** A time of -1, or a state's time of 0, means "not yet" or "never", and that must agree. */
 const bothSet = ({ at, flink, ours }: Finding) =>
@@ -106,7 +114,7 @@ export const KNOWN_DIFFERENCES: readonly KnownDifference[] = [
     step: /\/status/,
     at: /^\.status value$|^\w+ until \w+ duration$/,
     when: ({ kind, passed, flink, ours }) =>
-      kind === 'value' ? passed === true : ours === 0 && flink < 2000,
+      kind === 'value' ? passed === true : ours === 0 && flink < SHORTEST_WAIT_MS,
   },
   {
     why: 'Likewise over an operation that is refused or has no task to ask. The next poll compares its outcome.',
@@ -116,22 +124,23 @@ export const KNOWN_DIFFERENCES: readonly KnownDifference[] = [
       step.response.status.id === 'IN_PROGRESS' && (at === '.status.id' || !ours.location),
   },
   {
-    why: 'A recorded status is as exact as the polling, which took up to half a second.',
+    why: 'Polling, work and jitter blur a recorded duration. A wait too many or too few still shows.',
     step: /\/status/,
     at: / duration$/,
-    when: ({ flink, ours }) => Math.abs(flink - ours) <= 500,
+    when: ({ flink, ours }) => Math.abs(flink - ours) < SHORTEST_WAIT_MS / 2,
   },
   {
     why: 'The recording does not say for how long the cluster had been up, of the 5 min that it waits for slots.',
     step: /^not-enough-slots-young-cluster/,
     at: /^RUNNING until FAILED duration$/,
-    when: ({ flink, ours }) => ours > flink && ours - flink < 10_000,
+    when: ({ flink, ours }) => ours > flink && ours <= START_UP_TIME_MS,
   },
   {
     why: "A cold cluster took seconds to start its first job, and that job's cooldowns ended so much later.",
     step: /^adaptive-scheduler/,
     at: /^RUNNING until RESTARTING duration$/,
-    when: ({ flink, ours }) => ours < flink && flink - ours < 5000,
+    when: ({ release, step, flink, ours }) =>
+      ours < flink && flink - ours < initializationBound(recordedSteps(release, step.file), step),
   },
   {
     why: 'Flink lists metrics, options and the TaskManagers of a vertex from a hash table.',
@@ -188,6 +197,12 @@ export const KNOWN_DIFFERENCES: readonly KnownDifference[] = [
     step: /^taskmanager-killed GET \/overview/,
     at: /^\.(taskmanagers|slots-\w+) value$/,
     when: ({ step }) => step.response.taskmanagers === 1,
+  },
+  {
+    why: 'Until it does, a restarted job waits for the slots of that TaskManager, and fails later.',
+    step: /^taskmanager-killed/,
+    at: /^RUNNING until RESTARTING duration$/,
+    when: ({ flink, ours }) => ours === 0 && flink < HEARTBEAT_INTERVAL_MS,
   },
   {
     why: 'A checkpoint that waits for a dead TaskManager is aborted by the restart, not by a failed call.',

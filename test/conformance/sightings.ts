@@ -53,3 +53,10 @@ export function startTimeOf(steps: Step[], jobId: string | undefined): number | 
     ? jobs.find((job) => job.jid === jobId && job['start-time'])?.['start-time']
     : undefined
 }
+
+/** The longest that the polled job can have taken to start: until the request after its submission. */
+export function initializationBound(steps: Step[], poll: Step) {
+  const start = startTimeOf(steps, watchedJob(poll))
+  const next = steps.find(({ time }) => start !== undefined && time > start)
+  return next ? next.time - start! : 0
+}
