@@ -11,8 +11,15 @@ start() {
   exec "$@"
 }
 
-# As in Flink's image, FLINK_PROPERTIES wins over these two.
+command=${1:-help}
+if (($#)); then shift; fi
+
+# FLINK_PROPERTIES wins over these, as it does in Flink's image.
 properties=
+if [[ $command == standalone-job ]]; then
+  # The next container must find a savepoint where this one's caller has asked for it.
+  properties+=$'sim.rest.open-paths: true\n'
+fi
 if [[ -n ${JOB_MANAGER_RPC_ADDRESS:-} ]]; then
   properties+="jobmanager.rpc.address: $JOB_MANAGER_RPC_ADDRESS"$'\n'
 fi
@@ -22,8 +29,6 @@ fi
 export FLINK_PROPERTIES=$properties${FLINK_PROPERTIES:-}
 
 job_manager=(--task-managers 0 --accept-task-managers --log-level info)
-command=${1:-help}
-if (($#)); then shift; fi
 
 case $command in
   jobmanager)
@@ -36,10 +41,7 @@ case $command in
     done
     start flinklet serve --run-jars "${job_manager[@]}" "$@"
     ;;
-  standalone-job)
-    # The next container must find a savepoint where this one's caller has asked for it.
-    start flinklet standalone-job "${job_manager[@]}" -Dsim.rest.open-paths=true --flink-args "$@"
-    ;;
+  standalone-job) start flinklet standalone-job "${job_manager[@]}" --flink-args "$@" ;;
   taskmanager) start flinklet taskmanager "$@" ;;
   help)
     echo 'Usage: jobmanager | standalone-job [FLAGS] [ARGS] | taskmanager'

@@ -11,12 +11,14 @@ import {
   SIM_OPTIONS as ROUTE_OPTIONS,
   SUBMIT_ENABLED,
 } from '../routes/options.js'
+import { isLoopback } from '../routes/safety.js'
 import { SIM_OPTIONS as SIMULATION_OPTIONS } from '../simulation/options.js'
 import type { Scenario } from '../simulation/scenario-format.js'
 import { SIM_OPTIONS as EXECUTED_OPTIONS } from '../taskmanager/executed/options.js'
 import { taskManagerMemory } from '../taskmanager/memory.js'
 import { LAG_OPTIONS, SIM_OPTIONS as TASK_OPTIONS } from '../taskmanager/options.js'
 import { MAX_SLOTS_PER_TASK_MANAGER, MAX_TASK_MANAGERS } from '../taskmanager/resource-manager.js'
+import { refuseTls } from './tls.js'
 
 export interface ClusterOptions {
   /** Default: 0, a free port. */
@@ -108,6 +110,7 @@ export function clusterSettings(options: ClusterOptions): ClusterSettings {
     Object.entries(options.configuration ?? {}).map(([key, value]) => [key, String(value)]),
   )
   checkSimOptions(given)
+  if (flink || !isLoopback(host)) refuseTls(given)
   taskManagerMemory(given)
   // Routes read these when they are first needed, which is too late to refuse a bad value.
   for (const lateOption of [...LAG_OPTIONS, ...METRIC_OPTIONS, SUBMIT_ENABLED])

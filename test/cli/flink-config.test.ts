@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import t, { type Test } from 'tap'
 import { flinkProperties, readConfigFolder } from '../../src/cli/flags/flink-config.js'
+import { clusterSettings } from '../../src/cluster/cluster-options.js'
 import { ClusterClient } from '../../src/index.js'
 import { ENDLESS } from '../client/support.js'
 import { freePorts, run, until } from '../flink/support.js'
@@ -33,6 +34,8 @@ t.test('config.yaml is read nested or flat, however it was saved', async (t) => 
     'a: [secret': /not valid YAML: (?!.*secret)/s,
     '- a': /must hold options/,
     'a:': /a has no value/,
+    'a:\n  b:\u00a0c': /Line 2 of .* has a no-break space/,
+    'a:\n\u00a0\u00a0b: c': /Line 2 of .* has a no-break space/,
   }
   for (const [bad, message] of Object.entries(faults))
     await t.rejects(readConfigFolder(folderWith(t, { 'config.yaml': bad }), '2.2'), message)
@@ -68,6 +71,19 @@ t.test('-D wins over FLINK_PROPERTIES, and that over the file', async (t) => {
     c: '3',
   })
   t.match(await client.overview(), { flinkVersion: '1.20.1' })
+})
+
+t.test('a port that Flink would guard with TLS is not opened to others without it', async (t) => {
+  const settings = (host: string, configuration: Record<string, boolean>) => () =>
+    clusterSettings({ host, configuration })
+  for (const key of ['security.ssl.rest.enabled', 'security.ssl.enabled']) {
+    t.throws(settings('0.0.0.0', { [key]: true }), {
+      message: `${key} is true, but Flinklet has no TLS`,
+    })
+    t.doesNotThrow(settings('127.0.0.1', { [key]: true }))
+  }
+  const internal = { 'security.ssl.enabled': true, 'security.ssl.rest.enabled': false }
+  t.doesNotThrow(settings('0.0.0.0', internal))
 })
 
 t.test('--run-jars says what it needs', async (t) => {

@@ -36,9 +36,19 @@ export async function readConfigFolder(
   }
   const path = join(folder, name)
   const text = decodeJsonText(readInputFile(path), path, 'YAML')
+  refuseNoBreakSpace(text, path)
   const entries = name === LEGACY ? legacyEntries(text) : await standardEntries(text, path)
   const onlyReader = name === LEGACY ? legacyReader : undefined
   return { configuration: Object.fromEntries(entries), onlyReader }
+}
+
+/** Text from a web page has them. Flink takes one for a letter, and so loses the option. */
+function refuseNoBreakSpace(text: string, path: string): void {
+  const index = text.split(LINE_BREAK).findIndex((line) => /^ *([\w.-]+:)?\u00a0\s*\S/.test(line))
+  if (index < 0) return
+  throw new InvalidInputError(
+    `Line ${index + 1} of ${path} has a no-break space beside its key. Replace it with a plain one.`,
+  )
 }
 
 /** No YAML: `#` starts a comment anywhere, quotes are kept, and a line without ": " is skipped. */
