@@ -4,6 +4,7 @@ import { checkpoint } from './checkpoint.js'
 import { burst, lifecycle, requests, start, wide } from './control-plane.js'
 import { jars } from './jars.js'
 import { Lab } from './lab.js'
+import { onFlink } from './on-flink.js'
 import { largeProof, proof } from './proofs.js'
 import { count, input, sessions, words } from './records.js'
 import { isMet, tables } from './report.js'
@@ -19,6 +20,7 @@ const AGAINST_FLINK = [
   jars,
   count,
   words,
+  onFlink,
   proof,
   largeProof,
 ]

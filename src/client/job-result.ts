@@ -56,7 +56,13 @@ async function readAccumulators(
   const entries = Object.entries(serialized)
   if (entries.length === 0) return {}
   const { readAccumulator } = await import('../java/read-accumulator.js')
-  return Object.fromEntries(
-    entries.map(([name, value]) => [name, readAccumulator(Buffer.from(value, 'base64'))]),
-  )
+  // Flinklet's own carry the records of `executeAndCollect`, and are not for show.
+  const properties = entries.map(([name, text]) => [
+    name,
+    {
+      value: readAccumulator(Buffer.from(text, 'base64')),
+      enumerable: !name.startsWith('_flinklet'),
+    },
+  ])
+  return Object.defineProperties({}, Object.fromEntries(properties))
 }

@@ -38,7 +38,7 @@ export interface SubmitOptions extends WaitOptions {
 export type PlannedJob = Plan | StreamGraph | JobGraph
 
 export const FLINK_RUNS_NO_PLANS =
-  'a JSON plan or a TypeScript job has no Java classes for it to run. Submit a jar or a serialized graph, or use a Flinklet server.'
+  'a JSON plan has no Java classes for it to run. Submit a jar or a serialized graph, or use a Flinklet server.'
 
 export function toConfiguration(values: ConfigurationValues = {}): Configuration {
   const set = Object.entries(values).filter(([, value]) => value !== undefined && value !== null)

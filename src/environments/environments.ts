@@ -15,6 +15,7 @@ import {
   attachShippedCode,
   OutputLostError,
   type PackCode,
+  submitAttached,
 } from './job-code.js'
 import { warningOfRestarts } from './restart-warning.js'
 
@@ -156,7 +157,7 @@ export class LocalStreamEnvironment extends StreamExecutionEnvironment {
   }
 }
 
-/** Runs its jobs on a Flinklet server. */
+/** Runs its jobs on a Flinklet server, or on Apache Flink. */
 export class RemoteStreamEnvironment extends StreamExecutionEnvironment {
   readonly #client: ClusterClient
 
@@ -174,9 +175,11 @@ export class RemoteStreamEnvironment extends StreamExecutionEnvironment {
   ): Promise<EnvironmentJob> {
     // Compiled here too, so that an invalid job fails as it does in a local environment.
     const jobGraph = submission.streamGraph.getJobGraph()
-    const attached = await attachShippedCode(submission, pack)
-    const jobId = await submitPlan(restClientOf(this.#client), jobGraph, {}, attached)
-    const job = this.#client.job(jobId)
+    const { job, attached } = await submitAttached(this.#client, {
+      jobGraph,
+      program: submission.program,
+      attached: await attachShippedCode(submission, pack),
+    })
     const accompany = (): Promise<void> | undefined =>
       attached.follow && warningOfRestarts(job, attached.follow(job))
     return initialized(new EnvironmentJob(job, attached, accompany))

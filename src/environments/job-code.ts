@@ -1,13 +1,19 @@
+import { type ClusterClient, restClientOf } from '../client/cluster-client.js'
+import { JobRefusedError } from '../client/errors.js'
 import type { JobHandle } from '../client/job-handle.js'
+import { FLINK_RUNS_NO_PLANS, submitPlan } from '../client/submission.js'
+import type { WaitOptions } from '../client/waiting.js'
 import { FlinkError, InvalidInputError, throwable } from '../core/errors.js'
+import type { JobGraph } from '../graph/job-graph.js'
 import {
   type BundleCode,
   CODE_VERSION,
   type JobCode,
   type SourceCode,
 } from '../packaging/code-format.js'
+import { flinkConnectorOf, onlyOnFlink } from '../streaming/flink-connectors.js'
 import type { JobSubmission } from '../streaming/job-client.js'
-import type { CollectChunk } from '../streaming/program.js'
+import type { CollectChunk, JobProgram } from '../streaming/program.js'
 import { JobOutput } from '../taskmanager/executed/job-outputs.js'
 import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { JOB_MODE } from '../taskmanager/options.js'
@@ -58,9 +64,23 @@ function isSimulated({ streamGraph }: JobSubmission): boolean {
   return JOB_MODE.get(streamGraph.plan.configuration ?? {}) === 'simulated'
 }
 
+function refuseFlinkConnectors({ streamGraph, program }: JobSubmission): void {
+  for (const { id, type, uid, predecessors } of streamGraph.plan.nodes) {
+    const operator = program.nodes[id]?.operator
+    const connector = operator && flinkConnectorOf(operator)
+    if (!connector) continue
+    const named = JSON.stringify(uid ?? 'its uid')
+    const call = predecessors ? `replaceSink(${named})` : `replaceSource(${named}, records)`
+    throw new InvalidInputError(
+      `${onlyOnFlink(connector)} To run "${type}" here, ${uid ? '' : 'give it a uid and '}call env.${call}.`,
+    )
+  }
+}
+
 /** For a cluster in this process. */
 export function attachLocalCode(submission: JobSubmission): AttachedCode {
   if (isSimulated(submission)) return TOPOLOGY_ONLY
+  refuseFlinkConnectors(submission)
   const output = new JobOutput({ lossy: false })
   const reader = localOutput(output)
   return {
@@ -94,5 +114,30 @@ export async function attachShippedCode(
         throw new OutputLostError(job.jobId, gap)
       }
     },
+  }
+}
+
+export interface AttachedJob {
+  readonly jobGraph: JobGraph
+  readonly program: JobProgram
+  readonly attached: AttachedCode
+  /** Those of its connectors, for Apache Flink. */
+  readonly jars?: readonly string[] | undefined
+}
+
+/** A cluster that turns out to be Apache Flink gets the job as a jar, with other ties to it. */
+export async function submitAttached(
+  client: ClusterClient,
+  { attached, ...job }: AttachedJob,
+  wait: WaitOptions = {},
+): Promise<{ job: JobHandle; attached: AttachedCode }> {
+  const { code } = attached
+  try {
+    const jobId = await submitPlan(restClientOf(client), job.jobGraph, wait, attached)
+    return { job: client.job(jobId), attached }
+  } catch (error) {
+    const isFlink = error instanceof JobRefusedError && error.message.includes(FLINK_RUNS_NO_PLANS)
+    if (!isFlink || !code || code.kind === 'local') throw error
+    return (await import('./on-flink.js')).submitToFlink(client, { ...job, code }, wait)
   }
 }

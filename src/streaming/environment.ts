@@ -28,6 +28,7 @@ import {
 } from './job-settings.js'
 import { generatePlan } from './plan-generator.js'
 import type { AnySource, WatermarkStrategy } from './program.js'
+import type { Replacement } from './replacements.js'
 import type { BuiltInSource, Source } from './source.js'
 import { addOperator, type Pipeline, type Transformation } from './transformation.js'
 import { checkedWatermarks } from './watermarks.js'
@@ -50,6 +51,7 @@ export abstract class StreamExecutionEnvironment<Job extends JobClient = JobClie
   #configuration: Configuration = {}
   #savepoint: SavepointSettings | undefined
   #transformations: Transformation[] = []
+  #replacements = new Map<string, Replacement>()
   #lastId = 0
   readonly #pipeline: Pipeline = {
     nextId: () => ++this.#lastId,
@@ -180,6 +182,19 @@ export abstract class StreamExecutionEnvironment<Job extends JobClient = JobClie
     return this.#addSource(source, options)
   }
 
+  /** For a test: in the next job, the source with this uid gives these records. */
+  replaceSource<T>(uid: string, records: Iterable<T>): this {
+    this.#replacements.set(someText('The uid', uid), { source: collectionSource(records) })
+    return this
+  }
+
+  /** For a test: in the next job, what the sink with this uid is given is added to the result. */
+  replaceSink<T = unknown>(uid: string): T[] {
+    const written: T[] = []
+    this.#replacements.set(someText('The uid', uid), { written })
+    return written
+  }
+
   #addSource<T, Split>(
     source: Source<T, Split> | BuiltInSource<T>,
     { name, watermarks }: SourceOptions<T>,
@@ -233,6 +248,7 @@ export abstract class StreamExecutionEnvironment<Job extends JobClient = JobClie
     const { plan, program } = generatePlan({
       transformations: this.#transformations,
       configuration,
+      replacements: this.#replacements,
       lastId: this.#lastId,
     })
     const streamGraph = new StreamGraph({
@@ -243,7 +259,10 @@ export abstract class StreamExecutionEnvironment<Job extends JobClient = JobClie
         allowNonRestoredState: this.#savepoint.allowNonRestoredState ?? false,
       }),
     })
-    if (clear) this.#transformations = []
+    if (clear) {
+      this.#transformations = []
+      this.#replacements = new Map()
+    }
     return { streamGraph, program }
   }
 }

@@ -16,6 +16,7 @@ export {
   type JsonLinesOptions,
   type TextFileOptions,
 } from './file-connectors.js'
+export { flinkSink, flinkSource, type RowOf, type RowSchema } from './flink-connectors.js'
 export {
   type Accumulator,
   type AggregateFunction,

@@ -4,6 +4,7 @@ import { RUNTIME_MODE } from '../graph/options.js'
 import type { JobType, Plan } from '../graph/plan.js'
 import { type Outlet, PlanBuilder } from './plan-builder.js'
 import type { JobProgram, OperatorDescriptor } from './program.js'
+import { type Replacement, replaceEnds } from './replacements.js'
 import { commits } from './sink.js'
 import {
   type FeedbackTransformation,
@@ -19,6 +20,8 @@ const ILLEGAL_STATE = 'java.lang.IllegalStateException'
 interface Definition {
   readonly transformations: readonly Transformation[]
   readonly configuration: Configuration
+  /** By uid. */
+  readonly replacements: ReadonlyMap<string, Replacement>
   /** Nodes that only come to be here are numbered after it. */
   readonly lastId: number
 }
@@ -33,6 +36,7 @@ export function generatePlan(definition: Definition): { plan: Plan; program: Job
     )
   }
   const ordered = inputsFirst(transformations)
+  replaceEnds(ordered, definition.replacements)
   const jobType = decideJobType(ordered, configuration)
   const builder = new PlanBuilder(jobType, configuration)
   new Translator(builder, definition.lastId).translate(ordered)

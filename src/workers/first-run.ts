@@ -123,17 +123,22 @@ export class FirstRunRecorder {
         `This module has collected more than ${MAX_REPLAYED_BYTES / 2 ** 20} MB from its earlier jobs, which is too much to send with the next one. Pass the records on through files.`,
       )
     }
-    const firstRun: FirstRun = {
-      earlierJobs: this.#jobs.slice(0, index),
-      graph: outlineOf(submission),
-      connectorOptions: connectorOptionsOf(submission.program),
-    }
-    const encoded = Buffer.from(encodeValue(firstRun)).toString('base64')
-    return {
-      kind: 'bundle',
-      content: { version: CODE_VERSION, ...this.#module, firstRun: encoded },
-    }
+    return bundleCodeOf(this.#module, submission, this.#jobs.slice(0, index))
   }
+}
+
+export function bundleCodeOf(
+  module: JobModule,
+  submission: JobSubmission,
+  earlierJobs: readonly EarlierJob[],
+): BundleCode {
+  const firstRun: FirstRun = {
+    earlierJobs,
+    graph: outlineOf(submission),
+    connectorOptions: connectorOptionsOf(submission.program),
+  }
+  const encoded = Buffer.from(encodeValue(firstRun)).toString('base64')
+  return { kind: 'bundle', content: { version: CODE_VERSION, ...module, firstRun: encoded } }
 }
 
 function rethrow(record: EarlierJob, error: unknown): never {

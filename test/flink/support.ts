@@ -168,7 +168,7 @@ export interface FlinkCluster {
   readonly port: number
   /** Holds its logs. */
   readonly folder: string
-  /** Of the JobManager, then the TaskManager. */
+  /** Of the JobManager, then the TaskManagers. */
   readonly pids: readonly number[]
   close(): Promise<void>
 }
@@ -219,17 +219,32 @@ export class Flink {
     })
   }
 
-  /** A session cluster with one TaskManager, ready for jobs. `quick` favours start-up over speed. */
-  async startCluster({ slots = 4, configuration = {} as Options, quick = true } = {}) {
+  /**
+   * A cluster that is ready for jobs. `quick` favours start-up over speed. With `application`, the
+   * arguments of `standalone-job`, it is no session cluster.
+   */
+  async startCluster({
+    slots = 4,
+    taskManagers = 1,
+    configuration = {} as Options,
+    quick = true,
+    application = undefined as string[] | undefined,
+    jobManagerEnv = {} as NodeJS.ProcessEnv,
+  } = {}) {
     const host = '127.0.0.1'
     const folder = scratchFolder()
     const options = { ...(await loopbackOptions(folder, slots)), ...configuration }
     const port = options['rest.port']
     configFolder(options, folder)
+    const entry = application
+      ? 'container.entrypoint.StandaloneApplicationClusterEntryPoint'
+      : 'runtime.entrypoint.StandaloneSessionClusterEntrypoint'
     const processes = [
-      'entrypoint.StandaloneSessionClusterEntrypoint',
-      'taskexecutor.TaskManagerRunner',
-    ].map((name) => this.#launch(name, folder, quick))
+      this.#launch(entry, folder, quick, application, jobManagerEnv),
+      ...Array.from({ length: taskManagers }, () =>
+        this.#launch('runtime.taskexecutor.TaskManagerRunner', folder, quick),
+      ),
+    ]
     const ended = Promise.all(processes.map(({ child }) => once(child, 'exit')))
     const close = async () => {
       for (const { child } of processes) child.kill('SIGKILL')
@@ -240,7 +255,7 @@ export class Flink {
       const dead = processes.find(({ child }) => child.exitCode !== null)
       if (dead) throw new Error(`Flink ended:\n${fs.readFileSync(dead.log, 'utf8').slice(-4000)}`)
       const overview = await fetch(`${url}/overview`).then((answer) => answer.text(), String)
-      return overview.includes('"taskmanagers":1')
+      return overview.includes(`"taskmanagers":${taskManagers}`)
     }).catch(async (error) => {
       await close()
       throw error
@@ -249,18 +264,23 @@ export class Flink {
     return { url, host, port, folder, pids, close } satisfies FlinkCluster
   }
 
-  #launch(name: string, folder: string, quick: boolean) {
+  #launch(name: string, folder: string, quick: boolean, more: string[] = [], env = {}) {
     const { javaCommand, javaOptions, classPath } = this.#install
-    const log = join(folder, `${name}.log`)
-    const output = fs.openSync(log, 'w')
+    const log = join(folder, `${name.replace(/^\w+\./, '')}.log`)
+    const output = fs.openSync(log, 'a')
     const tuning = [
       ...(quick ? QUICK_START : []),
       '-Xmx1g',
       '-Dorg.apache.logging.log4j.level=INFO',
     ]
-    const main = [`org.apache.flink.runtime.${name}`, '--configDir', folder]
+    const main = [`org.apache.flink.${name}`, '--configDir', folder, ...more]
     const args = [...javaOptions, ...tuning, '-cp', classPath, ...main]
-    const child = track(spawn(javaCommand, args, { stdio: ['ignore', output, output] }))
+    const child = track(
+      spawn(javaCommand, args, {
+        env: { ...process.env, ...env },
+        stdio: ['ignore', output, output],
+      }),
+    )
     fs.closeSync(output)
     return { child, log }
   }

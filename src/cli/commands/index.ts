@@ -35,6 +35,11 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./run.js'),
   },
   {
+    name: 'package',
+    summary: 'make a jar of a TypeScript job, for Apache Flink',
+    load: () => import('./package.js'),
+  },
+  {
     name: 'list',
     summary: "list a cluster's jobs",
     load: () => import('./list.js'),

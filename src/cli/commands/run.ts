@@ -27,7 +27,7 @@ export function define(command: Command): void {
     .option('-c, --class <name>', "a jar's entry class")
     .option(
       '-j, --jarfile <jar>',
-      "a jar with a serialized graph's classes; may be repeated",
+      "a jar with a serialized graph's classes or a module's connector; may be repeated",
       (jar: string, earlier: readonly string[] = []) => [...earlier, jar],
     )
     .option('--shutdown-on-attached-exit', 'changes nothing: an interrupt always cancels the job')
@@ -59,7 +59,10 @@ function assertFlagsFit(kind: JobFile['kind'], args: readonly string[], flags: R
       embedded &&
       'A jar needs -m HOST:PORT. Apache Flink runs its code, and a Flinklet server simulates the job that it builds or is bound to.',
     flags.class !== undefined && kind !== 'jar' && '-c applies only to a jar.',
-    flags.jarfile && kind !== 'graph' && '-j applies only to a serialized graph.',
+    flags.jarfile &&
+      kind !== 'graph' &&
+      (kind !== 'module' || embedded) &&
+      '-j applies only to a serialized graph, or to a module with -m.',
     args.length > 0 &&
       (kind === 'plan' || kind === 'graph') &&
       `A ${kind} takes no arguments, but was given "${args.join(' ')}".`,

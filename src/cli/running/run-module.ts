@@ -1,9 +1,8 @@
 import { once } from 'node:events'
-import { restClientOf } from '../../client/cluster-client.js'
 import { JobFailedError } from '../../client/errors.js'
 import type { JobHandle } from '../../client/job-handle.js'
 import { waitUntilInitialized } from '../../client/job-waits.js'
-import { overridesOf, submitPlan } from '../../client/submission.js'
+import { overridesOf } from '../../client/submission.js'
 import { type WaitOptions, withDeadline } from '../../client/waiting.js'
 import { InvalidInputError } from '../../core/errors.js'
 import { withoutClusterOptions } from '../../environments/embedded-cluster.js'
@@ -13,6 +12,7 @@ import {
   attachLocalCode,
   attachShippedCode,
   type PackCode,
+  submitAttached,
 } from '../../environments/job-code.js'
 import type { JobGraph } from '../../graph/job-graph.js'
 import { withOverrides } from '../../graph/overrides.js'
@@ -87,7 +87,7 @@ async function deploy(
   flags: RunFlags,
 ): Promise<AttendedJob> {
   const jobGraph = jobGraphOf(submission, flags)
-  const attached = namesCluster(flags)
+  const code = namesCluster(flags)
     ? await attachShippedCode(submission, pack)
     : attachLocalCode(submission)
   const terminal = { stdout: flags.json ? process.stderr : process.stdout, stderr: process.stderr }
@@ -95,11 +95,14 @@ async function deploy(
     const outcome: Outcome = runJob(
       {
         jobGraph,
-        localJob: attached.localJob,
+        localJob: code.localJob,
         configuration: submission.streamGraph.plan.configuration,
         async submit(client) {
-          const rest = restClientOf(client)
-          const job = client.job(await submitPlan(rest, jobGraph, waitOptions(flags), attached))
+          const { job, attached } = await submitAttached(
+            client,
+            { jobGraph, program: submission.program, attached: code, jars: flags.jarfile },
+            waitOptions(flags),
+          )
           // A job that cannot start is reported by `outcome`.
           waitUntilInitialized(job).then(
             () => resolve(new AttendedJob(job, attached, outcome)),

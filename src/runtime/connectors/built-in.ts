@@ -1,6 +1,8 @@
+import { type FlinkConnector, onlyOnFlink } from '../../streaming/flink-connectors.js'
 import type { AnySink, AnySource } from '../../streaming/program.js'
 import type { Sink, SinkContext } from '../../streaming/sink.js'
 import type { MaybePromise, Source } from '../../streaming/source.js'
+import { UnrecoverableError } from '../unrecoverable.js'
 import { collectionSource, generatorSource, sequenceSource } from './ranges.js'
 
 /** The `end` is that of a task which finishes or stops, and comes even with nothing to commit. */
@@ -56,6 +58,7 @@ function create<Connector>(
   factories: Factories<Connector>,
   { builtIn, options }: { readonly builtIn: string; readonly options: unknown },
 ): MaybePromise<Connector> {
+  if (builtIn === 'flink') throw new UnrecoverableError(onlyOnFlink(options as FlinkConnector))
   const factory = factories.get(builtIn)
   if (!factory) throw new Error(`This release of flinklet has no connector called ${builtIn}.`)
   return factory(options as never)

@@ -12,6 +12,8 @@ import type { SharedSource } from './shared-source.js'
 
 type Batch = SourceBatch<unknown, unknown>
 
+type Splits = Pick<SharedSource, 'watermarks' | 'resolve' | 'input' | 'splits' | 'resume'>
+
 interface SplitReader {
   /** What is left after the records that have been emitted. */
   rest: unknown
@@ -26,7 +28,7 @@ export class SourceFeed implements Feed {
   readonly closed = true
   sourceRecords = 0
   readonly #host: FeedHost
-  readonly #shared: SharedSource
+  readonly #shared: Splits
   /** In the order of the state. */
   readonly #readers = new Set<SplitReader>()
   /** Those whose turn it may be, the next one first. */
@@ -40,7 +42,7 @@ export class SourceFeed implements Feed {
   #head: Operator | undefined
   #drained = false
 
-  constructor(host: FeedHost, shared: SharedSource) {
+  constructor(host: FeedHost, shared: Splits) {
     this.#host = host
     this.#shared = shared
   }

@@ -10,7 +10,8 @@ export function decodeValue(bytes: Uint8Array): unknown {
 
 const endsTooEarly = (): Error => new Error('The encoded value is damaged: it ends too early.')
 
-class Decoder {
+/** Reads one value after another. */
+export class Decoder {
   readonly #buffer: Buffer
   readonly #view: DataView
   #position = 0
@@ -22,6 +23,10 @@ class Decoder {
   constructor(bytes: Uint8Array) {
     this.#buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
     this.#view = viewOf(bytes)
+  }
+
+  get ended(): boolean {
+    return this.#position >= this.#buffer.length
   }
 
   value(): unknown {

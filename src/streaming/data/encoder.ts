@@ -9,10 +9,22 @@ export function encodeValue(value: unknown): Uint8Array {
   return encoder.finish()
 }
 
-class Encoder {
+/** Writes one value after another. */
+export class Encoder {
   #buffer = Buffer.allocUnsafe(256)
   #view = viewOf(this.#buffer)
   #length = 0
+
+  get length(): number {
+    return this.#length
+  }
+
+  /** Starts over. The bytes are good until the next value. */
+  drain(): Buffer {
+    const bytes = this.#buffer.subarray(0, this.#length)
+    this.#length = 0
+    return bytes
+  }
 
   /** Bytes with a buffer of their own, so that sending them sends nothing else. */
   finish(): Uint8Array {
