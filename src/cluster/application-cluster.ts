@@ -21,6 +21,7 @@ import { newJobId } from '../routes/flink/job-lookup.js'
 import { submitRoute } from '../routes/flink/submit.js'
 import { ROUTE_MODULES } from '../routes/modules.js'
 import { SUBMIT_ENABLED } from '../routes/options.js'
+import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
 import { isGloballyTerminal } from '../scheduler/states.js'
 import { type Cluster, type ClusterOptions, openCluster } from './cluster.js'
 import type { ControlPlane } from './control-plane.js'
@@ -114,12 +115,16 @@ function trackResults({ dispatcher, settings, storage }: ControlPlane): boolean 
   const { configuration } = settings
   const [fixedId, path] = [FIXED_JOB_ID.get(configuration), RESULTS_PATH.get(configuration)]
   const keepsResults = !FORGET_RESULTS.get(configuration)
-  dispatcher.onJobStatusChange(({ jobId, status }) => {
+  const hadEnded = fixedId !== undefined && storage.results.has(fixedId, path)
+  const track = ({ jobId, status }: AccessExecutionGraph): void => {
     if (!isGloballyTerminal(status)) return
     if (keepsResults && jobId === fixedId) storage.results.add(jobId, path)
     storage.jobs.removeJob(jobId)
-  })
-  return fixedId !== undefined && storage.results.has(fixedId, path)
+  }
+  // A job may have ended as soon as it was recovered.
+  for (const job of dispatcher.listJobs()) track(job)
+  dispatcher.onJobStatusChange(track)
+  return hadEnded
 }
 
 /** As in Flink, each JobManager runs `main` anew, and a job that it has recovered is not submitted again. */
@@ -129,7 +134,6 @@ function lead(plane: ControlPlane, { program, drawnIds, finish, fail }: Applicat
   const { signal } = leading
   plane.inFlight.add(() => leading.abort())
   const hadEnded = trackResults(plane)
-  const recovered = dispatcher.listJobs().filter(({ status }) => !isGloballyTerminal(status))
   let drawn = 0
   const launcher = new (hadEnded ? RefusingLauncher : JobLauncher)({
     dispatcher,
@@ -140,7 +144,7 @@ function lead(plane: ControlPlane, { program, drawnIds, finish, fail }: Applicat
       drawnIds[drawn++] = jobId
       return jobId
     },
-    recovered: recovered.map(({ jobId }) => jobId),
+    recovered: dispatcher.listJobs().map(({ jobId }) => jobId),
   })
   runApplication(program, settings.configuration, launcher, hadEnded).then(
     (status) => {

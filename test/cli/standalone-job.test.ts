@@ -85,6 +85,20 @@ t.test('with high availability, the next start resumes from the latest checkpoin
   t.notOk((await third.client.checkpoints(first.jobId)).restored, 'an ended job starts anew')
 })
 
+t.test('a recovered job that fails at once is a failed application', async (t) => {
+  const { write, run, start } = setUp(t)
+  write(
+    'plan.json',
+    JSON.stringify({ ...ENDLESS, configuration: { 'restart-strategy.type': 'none' } }),
+  )
+  const first = await start('--data-dir=data', 'plan.json')
+  await first.client.waitForTasks(first.jobId)
+  first.child.kill('SIGTERM')
+  await first.ended
+  const noSlots = ['--task-managers=0', '-Dslot.request.timeout=0']
+  t.match(await run('--data-dir=data', ...noSlots, 'plan.json'), { code: 163 })
+})
+
 t.test('a result that is kept bars a second run under the same storage path', async (t) => {
   const { write, run, start } = setUp(t)
   const flags = (path: string) => [
