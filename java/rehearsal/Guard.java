@@ -48,6 +48,10 @@ public final class Guard extends SecurityManager {
     listener = onDenial;
   }
 
+  static void allowNothing() {
+    allowed = Set.of();
+  }
+
   static boolean allowsAnything() {
     return !allowed.isEmpty();
   }
@@ -80,6 +84,12 @@ public final class Guard extends SecurityManager {
   @Override
   public void checkExec(String command) {
     deny("processes", command);
+  }
+
+  /** Netty's own sockets would pass unseen. Without them it takes Java's, and so do gRPC and other clients. */
+  @Override
+  public void checkLink(String library) {
+    if (library.contains("netty_transport_native") && !allowed.contains("network")) throw new Denied("network", library);
   }
 
   private void checkChange(String name) {

@@ -28,9 +28,22 @@ final class Job {
   final Configuration clusterOptions;
   private final Map<String, StreamConfig> operators = new HashMap<>();
 
+  /** The JobManager or a task would not get the job out of its upload either. */
+  static final class Unreadable extends Exception {
+    private static final long serialVersionUID = 1;
+
+    Unreadable(Throwable cause) {
+      super(cause);
+    }
+  }
+
   Job(Program program, byte[] upload) throws Exception {
     userCode = program.packaged.getUserCodeClassLoader();
-    graph = Uploads.read(upload, userCode);
+    try {
+      graph = Uploads.read(upload, userCode);
+    } catch (Exception | LinkageError e) {
+      throw new Unreadable(e);
+    }
     jobOptions = confined(graph.getJobConfiguration());
     clusterOptions = confined(program.configuration);
     for (JobVertex vertex : graph.getVertices()) {
@@ -66,6 +79,8 @@ final class Job {
     options.removeConfig(CheckpointingOptions.SAVEPOINT_DIRECTORY);
     options.set(CheckpointingOptions.CHECKPOINT_STORAGE, "jobmanager");
     options.set(StateChangelogOptions.ENABLE_STATE_CHANGE_LOG, false);
+    // ForSt would take over the files of a snapshot that it may claim.
+    options.setString("execution.state-recovery.claim-mode", "NO_CLAIM");
     String scratch = Channel.SCRATCH.getPath();
     for (String key : List.of("rocksdb.localdir", "rocksdb.log.dir", "forst.local-dir", "forst.log.dir")) {
       options.setString("state.backend." + key, scratch);

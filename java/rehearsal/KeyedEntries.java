@@ -2,10 +2,13 @@ package flinklet.rehearsal;
 
 import flinklet.release.Backends;
 import flinklet.snapshot.Progress;
+import flinklet.snapshot.Reflect;
 import flinklet.snapshot.StoredState;
+import flinklet.snapshot.TypeNames;
 import flinklet.snapshot.Unsupported;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -18,7 +21,14 @@ import org.apache.flink.runtime.state.FullSnapshotResources;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyValueStateIterator;
 import org.apache.flink.runtime.state.Keyed;
+import org.apache.flink.runtime.state.KeyedStateHandle;
+import org.apache.flink.runtime.state.SavepointKeyedStateHandle;
+import org.apache.flink.runtime.state.StateSerializerProvider;
+import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
 import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
+import org.apache.flink.runtime.state.restore.FullSnapshotRestoreOperation;
+import org.apache.flink.runtime.state.restore.KeyGroupEntry;
+import org.apache.flink.runtime.state.restore.SavepointRestoreResult;
 import org.apache.flink.streaming.api.operators.StreamOperatorStateContext;
 
 /**
@@ -46,15 +56,29 @@ final class KeyedEntries {
     this.progress = progress;
   }
 
-  void read(StreamOperatorStateContext context) throws Exception {
-    if (Backends.readForSt(context, this::readerOf)) return;
+  /** Takes the states that a backend has just restored for the snapshot's, where no header names them. */
+  static void noteStored(StreamOperatorStateContext context, StateFacts.Table states) throws Exception {
     CheckpointableKeyedStateBackend<?> backend = Backends.synchronous(context);
-    FullSnapshotResources<?> resources;
+    if (backend == null || Reflect.isA(backend.getClass(), "ForStSyncKeyedStateBackend")) return;
+    FullSnapshotResources<?> resources = resourcesOf(context);
+    for (StateMetaInfoSnapshot meta : resources.getMetaInfoSnapshots()) {
+      StateFacts state = states.get(StateFacts.KEYED, meta.getName());
+      if (state.stored == null) state.stored = StoredState.of(meta);
+    }
+    resources.release();
+  }
+
+  private static FullSnapshotResources<?> resourcesOf(StreamOperatorStateContext context) throws Exception {
     try {
-      resources = backend.savepoint().getSnapshotResources();
+      return Backends.synchronous(context).savepoint().getSnapshotResources();
     } catch (UnsupportedOperationException e) {
       throw new Unsupported("its state backend does not hand out its entries: " + e.getMessage());
     }
+  }
+
+  void read(StreamOperatorStateContext context) throws Exception {
+    if (Backends.readForSt(context, this::readerOf)) return;
+    FullSnapshotResources<?> resources = resourcesOf(context);
     try (KeyValueStateIterator entries = resources.createKVStateIterator()) {
       List<BiConsumer<byte[], byte[]>> readers = new ArrayList<>();
       for (StateMetaInfoSnapshot meta : resources.getMetaInfoSnapshots()) readers.add(readerOf(meta));
@@ -64,6 +88,48 @@ final class KeyedEntries {
     } finally {
       resources.release();
     }
+  }
+
+  /**
+   * The heap backend keeps what Kryo made of a savepoint's entries, and not the bytes that it left
+   * unread. So those entries are read again from the files.
+   */
+  void findLeftOvers(StreamOperatorStateContext context, Collection<KeyedStateHandle> handles, ClassLoader classes)
+      throws Exception {
+    CheckpointableKeyedStateBackend<?> backend = Backends.synchronous(context);
+    if (!(backend instanceof HeapKeyedStateBackend) || registered.stream().noneMatch(this::isReadByKryo)) return;
+    if (!handles.stream().allMatch(SavepointKeyedStateHandle.class::isInstance)) return;
+    var key = StateSerializerProvider.fromNewRegisteredSerializer(keySerializer);
+    try (var files = new FullSnapshotRestoreOperation<>(backend.getKeyGroupRange(), classes, handles, key).restore()) {
+      while (files.hasNext()) findLeftOvers(files.next());
+    }
+  }
+
+  private void findLeftOvers(SavepointRestoreResult file) throws Exception {
+    List<StateMetaInfoSnapshot> metas = file.getStateMetaInfoSnapshots();
+    List<Layout> layouts = new ArrayList<>();
+    for (StateMetaInfoSnapshot meta : metas) {
+      StoredState stored = StoredState.of(meta);
+      layouts.add(isReadByKryo(stored) ? new Layout(stored) : null);
+    }
+    try (var groups = file.getRestoredKeyGroups()) {
+      while (groups.hasNext()) {
+        try (var entries = groups.next().getKeyGroupEntries()) {
+          while (entries.hasNext()) {
+            KeyGroupEntry entry = entries.next();
+            Layout layout = layouts.get(entry.getKvStateId());
+            progress.add(0);
+            if (layout == null || layout.readValue(entry.getValue())) continue;
+            states.get(StateFacts.KEYED, metas.get(entry.getKvStateId()).getName()).leftOver++;
+          }
+        }
+      }
+    }
+  }
+
+  private boolean isReadByKryo(StoredState state) {
+    boolean claimed = states.get(StateFacts.KEYED, state.name).declaredKind != null;
+    return claimed && !state.kind.equals("TIMERS") && state.type().contains(TypeNames.KRYO);
   }
 
   private BiConsumer<byte[], byte[]> readerOf(StateMetaInfoSnapshot meta) {
@@ -95,10 +161,10 @@ final class KeyedEntries {
 
     Layout(StoredState state) {
       kind = state.kind;
-      namespace = state.meta.getTypeSerializer(StoredState.NAMESPACE);
+      namespace = state.serializer(StoredState.NAMESPACE);
       ambiguousKey = namespace != null && CompositeKeySerializationUtils.isAmbiguousKeyPossible(keySerializer, namespace);
-      mapKey = state.meta.getTypeSerializer("USER_KEY_SERIALIZER");
-      element = state.meta.getTypeSerializer(StoredState.VALUE);
+      mapKey = state.serializer("USER_KEY_SERIALIZER");
+      element = state.serializer(StoredState.VALUE);
       if (kind.equals("LIST") && !state.hasElementSerializer()) {
         element = ((ListSerializer<?>) element).getElementSerializer();
       } else if (kind.equals("MAP") && mapKey == null) {
@@ -125,7 +191,7 @@ final class KeyedEntries {
     }
 
     /** Whether it was read exactly. A map's value may be null, and a list has commas. */
-    private boolean readValue(byte[] value) throws IOException {
+    boolean readValue(byte[] value) throws IOException {
       in.setBuffer(value);
       if (mapKey != null && in.readBoolean()) return true;
       boolean exact = true;

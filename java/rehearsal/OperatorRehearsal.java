@@ -89,8 +89,13 @@ final class OperatorRehearsal {
         failure = e;
       }
       if (subtask.treatment != null) facts.put("treatment", subtask.treatment.name());
+      if (subtask.windowTime != null) facts.put("windowTime", subtask.windowTime);
       if (subtask.claims != null && subtask.claims.refused) continue;
       subtask.counts.forEach((state, count) -> state.entries += count);
+      if (subtask.openFailure != null) {
+        if (failures.stream().noneMatch(told -> told.get("step").equals("open"))) fail("open", subtask.openFailure);
+        if (failure == null) return !withoutState && states.all().stream().anyMatch(state -> state.declaredKind != null);
+      }
       if (failure == null) {
         facts.put("declaredAll", true);
         if (withoutState) compare(subtask);

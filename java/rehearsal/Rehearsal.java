@@ -69,8 +69,15 @@ public final class Rehearsal {
         int parallelism = request.get("parallelism").asInt();
         int maxParallelism = request.get("maxParallelism").asInt();
         var assignment = new Assignment(snapshot.getCheckpointId(), stateOf(request), parallelism, maxParallelism);
+        Stragglers stragglers = new Stragglers();
         var facts = new OperatorRehearsal(job, latestOwner, assignment, channel).run();
+        stragglers.await();
         channel.send(Map.of("type", "done", "facts", facts));
+        break;
+      case "start":
+        // These come last. What was allowed for the sake of a proof, they do not need.
+        Guard.allowNothing();
+        channel.send(Map.of("type", "done", "facts", EmptyStart.run(job, request, snapshot.getCheckpointId(), channel)));
         break;
       default:
         var contents = new Contents(userCode, new Progress(channel)).of(stateOf(request));

@@ -1,6 +1,7 @@
 package flinklet.rehearsal;
 
 import flinklet.snapshot.Progress;
+import flinklet.snapshot.Reflect;
 import flinklet.snapshot.StoredState;
 import flinklet.snapshot.Unsupported;
 import java.util.Arrays;
@@ -12,8 +13,10 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.checkpoint.JobManagerTaskRestore;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.operators.coordination.OperatorEventDispatcher;
 import org.apache.flink.runtime.operators.coordination.OperatorEventGateway;
+import org.apache.flink.runtime.state.changelog.ChangelogStateBackendHandle;
 import org.apache.flink.streaming.api.graph.StreamConfig;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
@@ -22,6 +25,8 @@ import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactoryUtil;
 import org.apache.flink.streaming.api.operators.StreamOperatorStateContext;
 import org.apache.flink.streaming.api.operators.StreamTaskStateInitializerImpl;
+import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.apache.flink.streaming.runtime.operators.windowing.WindowOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.Disposable;
 import org.apache.flink.util.ExceptionUtils;
@@ -29,9 +34,13 @@ import org.apache.flink.util.ExceptionUtils;
 /** One attempt at one subtask of an operator. It gets no record, and is never closed. */
 final class Subtask {
   /** Where it is, or where it failed: "create", "restore", "open" or "read". */
-  String step;
+  String step = "create";
   Treatment treatment;
   Claims claims;
+  /** Of an operator with time windows: "event" or "processing". */
+  String windowTime;
+  /** What the operator's own code threw. The states that it had asked for by then are still read. */
+  Throwable openFailure;
   /** Of operator state, as restored. */
   Map<StateFacts, Long> counts = Map.of();
   List<StoredState> keyedStates = List.of();
@@ -44,6 +53,7 @@ final class Subtask {
   private final Consumer<String> onStep;
   private final Set<StateFacts> named = new HashSet<>();
   private OperatorEntries operatorEntries;
+  private OperatorSubtaskState given = OperatorSubtaskState.builder().build();
 
   /** Ends a sink's initialization. An Error, which `catch (Exception e)` lets pass. */
   private static final class Enough extends Error {
@@ -60,19 +70,26 @@ final class Subtask {
 
   void run(TaskInfo info, JobManagerTaskRestore restore, Progress progress) throws Exception {
     enter("create");
+    if (restore != null) restore.getTaskStateSnapshot().getSubtaskStateMappings().forEach(one -> given = one.getValue());
     Thread.currentThread().setContextClassLoader(classes);
     Host host = new Host(job, config, info, restore, classes);
     try {
       StreamOperator<Object> operator = create(host);
       treatment = Treatment.of(operator, config, classes);
+      windowTime = windowTimeOf(operator);
       if (treatment.withholds() && Guard.allowsAnything()) {
         throw new Unsupported("it is a sink that may commit while it declares its state, and nothing would stop it");
       }
       var initializer = new StreamTaskStateInitializerImpl(host.getEnvironment(), job.backend(config, classes));
       claims = new Claims(states, this::restored, treatment.withholds() ? this::stopIfKnown : null);
       enter("restore");
-      initialize(operator, initializer);
-      if (treatment == Treatment.OPENED) operator.open();
+      try {
+        initialize(operator, initializer);
+        if (treatment == Treatment.OPENED) open(operator);
+      } catch (Throwable e) {
+        if (!step.equals("open")) throw e;
+        openFailure = e;
+      }
       if (!claims.refused) read(info, progress);
     } finally {
       if (claims != null && claims.context != null) dispose(claims.context);
@@ -101,11 +118,30 @@ final class Subtask {
     }
   }
 
+  private static String windowTimeOf(StreamOperator<?> operator) {
+    if (!(operator instanceof WindowOperator)) return null;
+    if (!(Reflect.get(operator, "windowSerializer") instanceof TimeWindow.Serializer)) return null;
+    return ((WindowOperator<?, ?, ?, ?, ?>) operator).getWindowAssigner().isEventTime() ? "event" : "processing";
+  }
+
+  private static void open(StreamOperator<?> operator) throws Exception {
+    // It would send the requests in its state again.
+    if (Reflect.isA(operator.getClass(), "AsyncWaitOperator")) Reflect.set(operator, "recoveredStreamElements", null);
+    operator.open();
+  }
+
   private void restored(StreamOperatorStateContext context) throws Exception {
+    if (hasKeyedStateWithoutHeader()) KeyedEntries.noteStored(context, states);
     operatorEntries = new OperatorEntries(states, context.operatorStateBackend());
     counts = operatorEntries.count();
     enter("open");
     if (treatment.withholds() && counts.isEmpty()) throw new Enough();
+  }
+
+  /** A changelog, or the timers that RocksDB keeps on the heap. */
+  private boolean hasKeyedStateWithoutHeader() {
+    return !given.getRawKeyedState().isEmpty()
+        || given.getManagedKeyedState().stream().anyMatch(ChangelogStateBackendHandle.class::isInstance);
   }
 
   private void stopIfKnown(StateFacts claimed) {
@@ -124,6 +160,7 @@ final class Subtask {
     if (key == null) return;
     KeyedEntries entries = new KeyedEntries(states, key, info.getMaxNumberOfParallelSubtasks(), progress);
     entries.read(claims.context);
+    entries.findLeftOvers(claims.context, given.getManagedKeyedState(), classes);
     keyedStates = entries.registered;
   }
 

@@ -3,6 +3,7 @@ package flinklet.snapshot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
 
@@ -38,6 +39,13 @@ public final class StoredState {
       if (key != null) return "Map<" + TypeNames.of(key) + ", " + value + ">";
     }
     return hasElementSerializer() ? "List<" + value + ">" : value;
+  }
+
+  /** The one that is registered, else the one that wrote it. Null if the state has no such part. */
+  public TypeSerializer<?> serializer(String role) {
+    if (meta.getTypeSerializer(role) != null) return meta.getTypeSerializer(role);
+    TypeSerializerSnapshot<?> snapshot = meta.getTypeSerializerSnapshot(role);
+    return snapshot == null ? null : snapshot.restoreSerializer();
   }
 
   /** Whether this is a list whose serializer is that of one element. */

@@ -1,6 +1,7 @@
 import type { OperatorState, StateHandle } from '../checkpoint/snapshot.js'
-import { option, text } from '../core/configuration.js'
+import { boolean, option, text } from '../core/configuration.js'
 import { some } from '../core/words.js'
+import { CHECKPOINT_INTERVAL, CLAIM_MODE } from '../graph/options.js'
 import type { Finding } from './findings.js'
 import {
   hasKey,
@@ -15,6 +16,7 @@ import type { StateFiles } from './snapshot/state-files.js'
 type Backend = 'hashmap' | 'rocksdb' | 'forst'
 
 export const STATE_BACKEND = option('state.backend.type', text, undefined)
+const CHANGELOG = option('state.changelog.enabled', boolean, false)
 
 /** The backends that cannot read each layout of keyed state. */
 const CANNOT_READ: Record<NonNullable<StateHandle['keyedLayout']>, readonly Backend[]> = {
@@ -45,6 +47,7 @@ export function foretellFailures(
       ...(files.get(operator.state)?.problems ?? []).map((one) => damagedFile([operator.id], one)),
     ]),
     ...unreadableByFunctions(stateful, pairing),
+    ...changelogUnclaimed(pairing),
   ]
 }
 
@@ -102,6 +105,22 @@ function backendChanged(operator: StatefulOperator, { jobGraph }: Pairing): Find
       fix: setting
         ? keep
         : `${keep} If the cluster picks one, say so with -D state.backend.type=rocksdb.`,
+    },
+  ]
+}
+
+/** The first checkpoint after a restore that claims nothing is a full one, and a changelog has none. */
+function changelogUnclaimed({ jobGraph: { configuration }, found }: Pairing): Finding[] {
+  if (found.snapshot.writer !== 'flink' || !CHANGELOG.get(configuration)) return []
+  if (CLAIM_MODE.get(configuration) !== 'NO_CLAIM' || CHECKPOINT_INTERVAL.get(configuration) <= 0)
+    return []
+  return [
+    {
+      kind: 'changelog-without-claim',
+      operatorIds: [],
+      message:
+        'The job keeps a changelog and is restored in NO_CLAIM mode. Its tasks will fail at the first checkpoint.',
+      fix: `Restore in CLAIM mode, and say so with -D ${CLAIM_MODE.key}=CLAIM.`,
     },
   ]
 }

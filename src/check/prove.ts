@@ -2,7 +2,13 @@ import type { OperatorFacts } from '../checkpoint/rehearsal-facts.js'
 import type { OperatorState } from '../checkpoint/snapshot.js'
 import { some } from '../core/words.js'
 import type { Findings } from './findings.js'
-import { operatorLabel, type Pairing, receivesState, type StatefulOperator } from './pairing.js'
+import {
+  type JobOperator,
+  operatorLabel,
+  type Pairing,
+  receivesState,
+  type StatefulOperator,
+} from './pairing.js'
 import { judge } from './proofs/judge.js'
 import { judgeSwaps } from './proofs/judge-unclaimed.js'
 import { simulatedFacts } from './proofs/simulated.js'
@@ -20,6 +26,8 @@ export type Prover = (
 export interface Provers {
   readonly flink?: Prover
   readonly module?: Prover
+  /** Opens an operator that gets no state. Asked after all those that do. */
+  readonly start?: (operator: JobOperator, check: Parameters<Prover>[1]) => Promise<void>
 }
 
 type Writer = 'flink' | 'module' | 'simulated'
@@ -55,6 +63,8 @@ export async function prove(check: Parameters<Prover>[1], provers: Provers): Pro
   }
   for (const trial of trials) judge(trial, findings)
   judgeSwaps(trials, findings)
+  for (const operator of pairing.operators.filter((one) => !receivesState(one)))
+    if (pairing.found.snapshot.writer === 'flink') await provers.start?.(operator, check)
   for (const writer of ['flink', 'module'] as const) {
     if (unread[writer].length === 0) continue
     const { why, fix } = WITHOUT_CODE[writer]

@@ -55,6 +55,8 @@ export interface OperatorFacts {
     | 'SERIALIZERS'
     | 'DECLARED'
     | 'UNDECLARED'
+  /** The time by which its windows end, if it has time windows. */
+  readonly windowTime?: 'event' | 'processing'
   /** It got as far as it is taken, so `declared` is complete. */
   readonly declaredAll?: boolean
   /** Every subtask was restored and read, so `entries` is complete. */

@@ -99,6 +99,22 @@ t.test('every fault is reported, not only the first', async (t) => {
   ])
 })
 
+t.test('a changelog fails at its first checkpoint, unless the restore claims', async (t) => {
+  const faults = async (more: Record<string, string>) => {
+    const configuration = {
+      'state.changelog.enabled': 'true',
+      'execution.checkpointing.interval': '1 min',
+      ...more,
+    }
+    const recorded = { ...namedCase('uid-renamed'), allowNonRestoredState: true }
+    return kinds(
+      (await reportOn(recorded, (graph) => withOverrides(graph, { configuration }))).faults,
+    )
+  }
+  t.strictSame(await faults({}), ['changelog-without-claim'])
+  t.strictSame(await faults({ 'execution.state-recovery.claim-mode': 'CLAIM' }), [])
+})
+
 t.test('each operator is restored, unproven, new, dropped or refused', async (t) => {
   const rows = async (recorded: RestoreCase) =>
     (await reportOn(recorded)).operators.map((row) => `${row.status} ${row.uid} ${row.stateSize}`)

@@ -112,6 +112,10 @@ for (const version of flinkVersions()) {
       assert.equal(denied.code, 3)
       assert.match(denied.stdout, /"work"\) tried to reach 127.0.0.1:\d+.*\n.*--allow network/)
       assert.deepEqual(findings(await check('mischief', { args: args('main-tries') })), ['denied?'])
+      for (const deed of version === flinkVersions()[0] ? ['aside', 'natively'] : []) {
+        const report = await check('mischief', { args: args(`open-connects-${deed}`) })
+        assert.deepEqual(findings(report), ['denied work?'], deed)
+      }
       await assert.rejects(check('mischief', { args: args('main-connects') }), /--allow network/)
       assert.equal(outside.connections, 0)
       const allowed = await check('mischief', { args: args('open-connects'), allow: ['network'] })
@@ -132,6 +136,22 @@ for (const version of flinkVersions()) {
         'unproven',
       )
       assert.deepEqual([file, inside].filter(fs.existsSync), [])
+    })
+
+    onOne('an open that fails hides no fault in the states that it has declared', async () => {
+      const report = await check('kryo-on-rocksdb', { args: ['open-spawns', scratchFolder()] })
+      assert.deepEqual(findings(report), ['denied work?', 'state-unreadable work seen'])
+    })
+
+    onOne('a savepoint that has lost all its state files is damaged', async () => {
+      const savepoint = scratchFolder()
+      fs.cpSync(
+        join(local(recorded('heap-evolved').snapshot), '_metadata'),
+        join(savepoint, '_metadata'),
+      )
+      assert.deepEqual(findings(await check('heap-evolved', { savepoint })), [
+        'state-file-unreadable work',
+      ])
     })
 
     onOne('code that throws, exits or hangs gets a clear end', async () => {

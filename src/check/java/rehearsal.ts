@@ -91,19 +91,19 @@ export class Rehearsal {
   /** `subject` names the operator in reports of progress. */
   async ask<Facts>(
     request: object,
-    state: OperatorState,
+    state: OperatorState | undefined,
     subject: string,
   ): Promise<Outcome<Facts>> {
     const { onProgress } = this.#options
     let step: Step = 'restore'
     // A backend restores and migrates without a sign of life.
-    const limitMs = this.#timeoutMs + Math.floor(operatorStateSize(state) / MB) * 1000
+    const limitMs = this.#timeoutMs + (state ? Math.floor(operatorStateSize(state) / MB) * 1000 : 0)
     onProgress?.({ step, subject })
     try {
       const jvm = await this.#started()
       const failure = await this.#load(jvm)
       if (failure) return { failure }
-      jvm.send({ ...request, stateId: state.operatorId })
+      jvm.send({ ...request, stateId: state?.operatorId })
       const { message } = await this.#answer(jvm, limitMs, (event) => {
         if (event.type === 'step') step = event.step
         else onProgress?.({ step: 'read', subject, bytes: event.bytes })

@@ -1,13 +1,15 @@
 import type { OperatorFacts } from '../../checkpoint/rehearsal-facts.js'
 import type { OperatorState } from '../../checkpoint/snapshot.js'
+import type { SerializedThrowable } from '../../core/errors.js'
 import { count } from '../../core/words.js'
 import type { Finding, Findings } from '../findings.js'
 import { damagedFile } from '../foretold.js'
 import type { Denial, Outcome, Rehearsal } from '../java/rehearsal.js'
 import { RemoteFileError, type RemoteFiles } from '../java/remote-files.js'
-import { operatorLabel, type Pairing, type StatefulOperator } from '../pairing.js'
+import { type JobOperator, operatorLabel, type Pairing, type StatefulOperator } from '../pairing.js'
 import { handlesOf, isInFlight } from '../snapshot/describe.js'
-import type { StateFiles } from '../snapshot/state-files.js'
+import { filesOf, type StateFiles } from '../snapshot/state-files.js'
+import { limitOf } from './judge.js'
 import { exceptionOf, STAGING } from './judge-state.js'
 import type { Trial } from './trial.js'
 
@@ -49,10 +51,34 @@ export async function rehearse(
     const { maxHeapBytes } = rehearsal
     return { operator, facts: outcome.facts, allowNonRestoredState, hindered, maxHeapBytes }
   }
-  if ('failure' in outcome)
+  if ('silence' in outcome) {
+    if (!hindered) judgeSilence(operator, outcome, findings)
+  } else if (!judgeUnreadableJob(operator, outcome.failure, proof))
     findings.unproven.push(notRehearsed(operator, exceptionOf(outcome.failure), STAGING))
-  else if (!hindered) judgeSilence(operator, outcome, findings)
   return undefined
+}
+
+/** Whether the failure is the job's own: its functions cannot be deserialized. It is told once. */
+export function judgeUnreadableJob(
+  operator: JobOperator,
+  failure: SerializedThrowable,
+  { rehearsal, findings }: Pick<JavaProof, 'rehearsal' | 'findings'>,
+): boolean {
+  const isOwn = rehearsal.denialsOf('main').length === 0 && !limitOf(failure, { operator })
+  if (!isOwn || !failure.className.endsWith('Job$Unreadable')) return false
+  const exception = exceptionOf(failure)
+  if (
+    !findings.faults.some((told) => told.operatorIds.length === 0 && told.exception === exception)
+  )
+    findings.faults.push({
+      kind: 'operator-fails',
+      operatorIds: [],
+      message:
+        "One of the job's functions cannot be deserialized away from its main. The job will fail.",
+      exception,
+      fix: 'Mend its readObject or its static initializer. A cluster has none of the static fields that main sets.',
+    })
+  return true
 }
 
 async function restore(
@@ -61,6 +87,15 @@ async function restore(
 ): Promise<Outcome<OperatorFacts> | undefined> {
   const { id, state, node, parallelism, maxParallelism } = operator
   const absent = (files.get(state)?.unseen ?? 0) - remote.filesToCopy(state).length
+  if (
+    absent > 0 &&
+    pairing.found.folder.scheme === 'file' &&
+    filesOf(state).some(({ relative }) => relative)
+  ) {
+    const problem = `${count(absent, 'state file')} of ${operatorLabel(operator)} should lie beside _metadata in ${pairing.found.folder.local}, and cannot be found`
+    findings.faults.push(damagedFile([id], problem))
+    return undefined
+  }
   if (absent > 0) {
     const why = `${count(absent, 'state file')} that _metadata names cannot be found here`
     findings.unproven.push(notRehearsed(operator, why, 'Give the whole snapshot, or its own URI.'))
@@ -80,7 +115,7 @@ async function restore(
   }
 }
 
-function notRehearsed(operator: StatefulOperator, why: string, fix: string): Finding {
+function notRehearsed(operator: JobOperator, why: string, fix: string): Finding {
   const message = `${operatorLabel(operator)} cannot be rehearsed: ${why.replace(/\.?$/, '.')}`
   return { kind: 'not-rehearsed', operatorIds: [operator.id], message, fix }
 }
@@ -95,8 +130,8 @@ function denied(operator: StatefulOperator, denials: readonly Denial[]): Finding
   }
 }
 
-function judgeSilence(
-  operator: StatefulOperator,
+export function judgeSilence(
+  operator: JobOperator,
   { silence, step, waitedMs }: Extract<Outcome<unknown>, { silence: unknown }>,
   findings: Findings,
 ): void {

@@ -65,13 +65,20 @@ function typeFix(operator: StatefulOperator, { scope, stored, declared }: StateF
   return `Keep the old type, or ${migrate}.`
 }
 
-export function classMissing(operator: StatefulOperator, state: StateFacts): Finding {
+/** Flink stops at the first such class, so `thrown` may be about another state's. */
+export function classMissing(
+  operator: StatefulOperator,
+  state: StateFacts,
+  thrown: string,
+): Finding {
   const missing = state.stored?.missingClasses ?? []
   return {
     kind: 'state-class-missing',
     ...about(operator, state),
     message: `${stateSubject(operator, state)} was written with ${some(missing)}, which the job no longer has. Its task will fail, whether or not it uses the state.`,
-    exception: `java.lang.ClassNotFoundException: ${missing[0]}`,
+    exception: missing.some((name) => thrown.includes(name))
+      ? thrown
+      : `java.lang.ClassNotFoundException: ${missing[0]}`,
     fix: "Keep the class under its old name and package. To be rid of it, rewrite the savepoint with Flink's State Processor API.",
   }
 }

@@ -81,6 +81,28 @@ export function judgeCoordinator(trial: Trial, findings: Findings): void {
     })
 }
 
+/** Stored windows fire only by timers of their own time, and sessions only if Flink's list has them. */
+export function judgeWindows(trial: Trial, findings: Findings): void {
+  const { states, windowTime, finished } = trial.facts
+  const named = (name: string): StateFacts | undefined => states.find((one) => one.name === name)
+  const timers = (time: string): number => named(`_timer_state/${time}_window-timers`)?.entries ?? 0
+  const contents = named('window-contents')
+  if (!windowTime || !finished || !contents?.entries) return
+  const before = windowTime === 'event' ? 'processing' : 'event'
+  const sessions = named('merging-window-set')
+  const why =
+    (sessions?.declared && !sessions.stored && 'they are not the sessions that it makes now') ||
+    (timers(windowTime) === 0 &&
+      timers(before) > 0 &&
+      `they wait for ${before} time, and it now goes by ${windowTime} time`)
+  if (!why) return
+  lose(trial, findings, {
+    ...about(trial.operator, contents),
+    message: `${operatorLabel(trial.operator)} gets ${count(contents.entries, 'open window')} that it will not fire by itself: ${why}.`,
+    fix: `Keep the kind of window, or let the old windows fire before the snapshot. ${MAY_GO}`,
+  })
+}
+
 function lose(trial: Trial, findings: Findings, loss: Omit<Finding, 'kind'>): void {
   if (!trial.allowNonRestoredState) findings.faults.push({ kind: 'state-lost', ...loss })
   else findings.dropped.push({ operatorId: trial.operator.id, state: loss.state })

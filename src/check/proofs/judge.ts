@@ -4,7 +4,7 @@ import { causeChain, type SerializedThrowable } from '../../core/errors.js'
 import { some } from '../../core/words.js'
 import type { Finding, Findings } from '../findings.js'
 import { keyChange } from '../foretold.js'
-import { hasKey, operatorLabel } from '../pairing.js'
+import { hasKey, type JobOperator, operatorLabel } from '../pairing.js'
 import {
   about,
   classMissing,
@@ -18,7 +18,7 @@ import {
   typeChanged,
   usesKryo,
 } from './judge-state.js'
-import { judgeCoordinator, judgeUnclaimed } from './judge-unclaimed.js'
+import { judgeCoordinator, judgeUnclaimed, judgeWindows } from './judge-unclaimed.js'
 import type { Trial } from './trial.js'
 
 /** The faults that `_metadata` foretells of a restore, and that the restore itself settles. */
@@ -41,14 +41,19 @@ export function judge(trial: Trial, findings: Findings): void {
     if (step === 'restore') continue
     const limit = limitOf(failure, trial)
     if (limit) findings.unproven.push(limit)
-    else if (!trial.hindered || step === 'read') findings.faults.push(failed(trial, step, failure))
+    else if (!trial.hindered || step === 'read')
+      findings.faults.push(failed(operator, step, failure))
   }
   // The loss of all its keyed state is told already.
   const states = facts.states.filter(({ scope }) => scope !== 'keyed' || hasKey(operator.node))
   for (const state of states) {
-    if (state.declared || state.refusal) judgeClaimed(trial, state, findings, restore !== undefined)
+    if (restore && isCauseOf(restore, state))
+      findings.faults.push(typeChanged(operator, { ...state, refusal: restore }))
+    else if (state.declared || state.refusal)
+      judgeClaimed(trial, state, findings, restore !== undefined)
     else if (facts.declaredAll) judgeUnclaimed(trial, state, findings)
   }
+  judgeWindows(trial, findings)
   judgeCoordinator(trial, findings)
 }
 
@@ -74,8 +79,8 @@ function restoreFaults(trial: Trial, failure: SerializedThrowable, foretold: Fin
   ].map((cause, index): Finding => (index === 0 ? { ...cause, exception } : cause))
   const read = facts.states.filter(({ scope }) => scope !== 'keyed' || hasKey(operator.node))
   for (const state of read)
-    if (state.stored?.missingClasses?.length) causes.push(classMissing(operator, state))
-  if (causes.length > 0) return causes
+    if (state.stored?.missingClasses?.length) causes.push(classMissing(operator, state, exception))
+  if (causes.length > 0 || read.some((state) => isCauseOf(failure, state))) return causes
   const stored = read.filter((state) => state.stored)
   const suspects =
     [stored.filter((state) => state.stored?.unreadable), stored.filter(usesKryo)].find(
@@ -98,7 +103,13 @@ function restoreFaults(trial: Trial, failure: SerializedThrowable, foretold: Fin
   ]
 }
 
-function failed({ operator }: Trial, step: Step, failure: SerializedThrowable): Finding {
+/** The heap backend fails on a POJO's changed field while it restores, and names the class. */
+function isCauseOf(failure: SerializedThrowable, { incompatible, stored }: StateFacts): boolean {
+  const pojos = incompatible ? (stored?.type?.match(/[\w.$]+(?= \{)/g) ?? []) : []
+  return pojos.some((name) => exceptionOf(failure).includes(` ${name}.`))
+}
+
+export function failed(operator: JobOperator, step: Step, failure: SerializedThrowable): Finding {
   const common = { operatorIds: [operator.id], exception: exceptionOf(failure) }
   if (step === 'read')
     return {
@@ -116,7 +127,10 @@ function failed({ operator }: Trial, step: Step, failure: SerializedThrowable): 
 }
 
 /** If the failure is one of the rehearsal, which a cluster would not have. */
-function limitOf(failure: SerializedThrowable, trial: Trial): Finding | undefined {
+export function limitOf(
+  failure: SerializedThrowable,
+  trial: { operator: JobOperator; maxHeapBytes?: number },
+): Finding | undefined {
   const { operator, maxHeapBytes = Number.POSITIVE_INFINITY } = trial
   const unproven = (why: string, fix: string): Finding => ({
     kind: 'not-rehearsed',
@@ -124,7 +138,7 @@ function limitOf(failure: SerializedThrowable, trial: Trial): Finding | undefine
     message: `${operatorLabel(operator)} cannot be rehearsed: ${why}.`,
     fix,
   })
-  const isLarge = operatorStateSize(operator.state) * HEAP_FACTOR > maxHeapBytes
+  const isLarge = operator.state && operatorStateSize(operator.state) * HEAP_FACTOR > maxHeapBytes
   for (const { className, message } of causeChain(failure)) {
     if (className === 'flinklet.snapshot.Unsupported') return unproven(message, STAGING)
     if (className.endsWith('ClassCastException') && message.includes('$Proxy'))
@@ -163,7 +177,7 @@ function judgeClaimed(
   const doubt = limit ?? doubtAbout(operator, state)
   if (limit) findings.unproven.push(limit)
   else if (state.refusal && !state.stored)
-    findings.faults.push(failed(trial, 'open', state.refusal))
+    findings.faults.push(failed(operator, 'open', state.refusal))
   else if (state.refusal || state.incompatible) findings.faults.push(typeChanged(operator, state))
   else if (state.unreadable) findings.faults.push(entriesUnreadable(operator, state))
   else if (state.misplaced) findings.faults.push(keysMisplaced(operator, state))

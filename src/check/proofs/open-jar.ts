@@ -8,6 +8,7 @@ import { type Denial, Rehearsal } from '../java/rehearsal.js'
 import type { OpenedJob } from '../open-job.js'
 import type { SnapshotSource } from '../snapshot/open-snapshot.js'
 import { describeDenials, rehearse } from './in-java.js'
+import { startEmpty } from './start-empty.js'
 
 /** Runs the jar's `main` in the JVM that will then restore its operators. */
 export async function openJar(
@@ -31,6 +32,7 @@ export async function openJar(
       executed: false,
       uids,
       flink: (operator, check) => rehearse(operator, { ...check, rehearsal, remote }),
+      start: (operator, check) => startEmpty(operator, { ...check, rehearsal }),
       doubts: () => hinderedMain(rehearsal.denialsOf('main')),
       end: () => rehearsal.end(),
     }

@@ -33,6 +33,7 @@ const backend = (type: string, more: Job['options'] = {}): Job => ({
 })
 const ROCKS = backend('rocksdb', { 'execution.checkpointing.incremental': true })
 const FORST = backend('forst', { 'execution.checkpointing.incremental': true })
+const HEAP_TIMERS = backend('rocksdb', { 'state.backend.rocksdb.timer-service.factory': 'HEAP' })
 const WIDER: Job = { options: { 'parallelism.default': 3 } }
 const TIMERS: Job = {
   element:
@@ -96,10 +97,47 @@ const FILE_SINK: Job = {
     new org.apache.flink.api.common.serialization.SimpleStringEncoder<Long>()).build()).uid("files");`,
 }
 
+const NETTY = 'org.apache.flink.shaded.netty4.io.netty'
+
+/** Two new functions in the source's chain. One takes `isRestored()` to mean that it has an entry. */
+const NEWCOMERS: Job = {
+  pipeline: `numbers.map(new Plain()).uid("plain").map(new Resuming()).uid("resuming").keyBy(n -> n % 10, Types.LONG).process(new Work<>()).uid("work").${OUT}`,
+  members: `static class Plain extends RichMapFunction<Long, Long> {
+    public void open(OpenContext context) { throw new NoSuchElementException("No secret."); }
+    public Long map(Long n) { return n; }
+  }
+  static class Resuming implements MapFunction<Long, Long>, CheckpointedFunction {
+    public void initializeState(FunctionInitializationContext context) throws Exception {
+      var last = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("last", Types.LONG));
+      if (context.isRestored()) last.get().iterator().next();
+    }
+    public void snapshotState(FunctionSnapshotContext context) {}
+    public Long map(Long n) { return n; }
+  }`,
+}
+
+/** Its requests are never answered. Away from Flink, one that is sent again throws. */
+const ASKING: Job = {
+  pipeline: `AsyncDataStream.unorderedWait(numbers, new Ask(), 1, java.util.concurrent.TimeUnit.DAYS, 1_000_000).uid("ask").${OUT}`,
+  members: `static class Ask implements org.apache.flink.streaming.api.functions.async.AsyncFunction<Long, Long> {
+    public void asyncInvoke(Long n, org.apache.flink.streaming.api.functions.async.ResultFuture<Long> result) {
+      Objects.requireNonNull(System.getProperties().get("emitted"));
+    }
+  }`,
+}
+
 /** By its first argument, it misbehaves in `main` or in `open`. The second is a port or a path. */
 const mischief = (place: string) => `switch (args.length > 0 ? args[0] : "") {
   case "${place}-connects": new java.net.Socket("127.0.0.1", Integer.parseInt(args[1])).close(); break;
   case "${place}-tries": try { new java.net.Socket("127.0.0.1", Integer.parseInt(args[1])).close(); } catch (Exception e) {} break;
+  case "${place}-connects-aside": new Thread(() -> {
+    for (long end = System.nanoTime() + 300_000_000; System.nanoTime() < end; ) {}
+    try { new java.net.Socket("127.0.0.1", Integer.parseInt(args[1])).close(); } catch (IOException e) {}
+  }).start(); break;
+  case "${place}-connects-natively": new ${NETTY}.bootstrap.Bootstrap()
+    .group(${NETTY}.channel.epoll.Epoll.isAvailable() ? new ${NETTY}.channel.epoll.EpollEventLoopGroup(1) : new ${NETTY}.channel.nio.NioEventLoopGroup(1))
+    .channel(${NETTY}.channel.epoll.Epoll.isAvailable() ? ${NETTY}.channel.epoll.EpollSocketChannel.class : ${NETTY}.channel.socket.nio.NioSocketChannel.class)
+    .handler(new ${NETTY}.channel.ChannelInboundHandlerAdapter()).connect("127.0.0.1", Integer.parseInt(args[1])).sync(); break;
   case "${place}-writes": new FileOutputStream(args[1]).close(); break;
   case "${place}-spawns": new ProcessBuilder("touch", args[1]).start().waitFor(); break;
   case "${place}-throws": throw new IllegalStateException("No licence.");
@@ -169,9 +207,19 @@ export const UPGRADES: Record<string, Upgrade> = {
     flink: 'fails',
     finds: ['state-class-missing work seen', 'state-type-changed work count'],
   },
+  'pojo-field-retyped': {
+    before: joined(keyed('Value', order), keyed('Value', LONG, 'count')),
+    after: joined(
+      keyed('Value', own('shop.Order', ORDER.replace('long', 'int'))),
+      keyed('Value', LONG, 'count'),
+    ),
+    only: '2.2',
+    flink: 'fails',
+    finds: ['state-type-changed work seen'],
+  },
   'kryo-on-rocksdb': {
     before: joined(keyed('Value', kryo), ROCKS),
-    after: joined(keyed('Value', grownKryo), ROCKS),
+    after: joined(keyed('Value', grownKryo), ROCKS, { open: mischief('open') }),
     taken: 'native',
     flink: 'fails',
     finds: ['state-unreadable work seen'],
@@ -189,6 +237,31 @@ export const UPGRADES: Record<string, Upgrade> = {
     only: '2.2',
     finds: ['state-read-in-part work seen?'],
   },
+  'kryo-field-removed-on-heap': {
+    before: keyed('Value', grownKryo),
+    after: keyed('Value', kryo),
+    only: '1.20',
+    finds: ['state-read-in-part work seen?'],
+  },
+  newcomers: {
+    before: COUNT,
+    after: joined(COUNT, NEWCOMERS),
+    only: '1.20',
+    flink: 'fails',
+    finds: ['not-rehearsed plain?', 'operator-fails resuming'],
+  },
+  'function-unreadable': {
+    before: COUNT,
+    after: joined(COUNT, {
+      main: 'Work.prepared = true;',
+      fields:
+        'static boolean prepared; private void readObject(ObjectInputStream in) throws Exception { if (!prepared) throw new IOException("Unprepared."); in.defaultReadObject(); }',
+    }),
+    only: '2.2',
+    flink: 'fails',
+    finds: ['operator-fails'],
+  },
+  'requests-pending': { before: ASKING, only: '1.20', finds: [] },
   'ttl-on': { before: COUNT, after: keyed('Value', LONG, 'seen', true), only: '2.2', finds: [] },
   'ttl-on-too-early': {
     before: COUNT,
@@ -222,8 +295,10 @@ export const UPGRADES: Record<string, Upgrade> = {
     finds: ['key-type-changed work'],
   },
   'timers-gone': {
-    before: TIMERS,
-    after: { pipeline: `${KEYED}.map(n -> n).uid("work").${OUT}` },
+    // These are raw state, which no header names.
+    before: joined(TIMERS, HEAP_TIMERS),
+    after: joined({ pipeline: `${KEYED}.map(n -> n).uid("work").${OUT}` }, HEAP_TIMERS),
+    taken: 'checkpoint',
     only: '2.2',
     finds: [
       'state-lost work _timer_state/event_user-timers',
@@ -245,6 +320,12 @@ export const UPGRADES: Record<string, Upgrade> = {
     before: windowed(order, SESSIONS),
     after: joined(windowed(order, SESSIONS), WIDER),
     finds: [],
+  },
+  'windows-made-sessions': {
+    before: windowed(LONG, TUMBLING),
+    after: windowed(LONG, SESSIONS),
+    only: '1.20',
+    finds: ['state-lost windows window-contents'],
   },
   'window-contents': {
     before: joined(windowed(kryo, TUMBLING), ROCKS),
