@@ -15,6 +15,8 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.ListSerializer;
 import org.apache.flink.api.common.typeutils.base.MapSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.runtime.checkpoint.CheckpointType;
+import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
 import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
 import org.apache.flink.runtime.state.CompositeKeySerializationUtils;
 import org.apache.flink.runtime.state.FullSnapshotResources;
@@ -60,10 +62,15 @@ final class KeyedEntries {
   static void noteStored(StreamOperatorStateContext context, StateFacts.Table states) throws Exception {
     CheckpointableKeyedStateBackend<?> backend = Backends.synchronous(context);
     if (backend == null || Reflect.isA(backend.getClass(), "ForStSyncKeyedStateBackend")) return;
+    boolean writesRawTimers =
+        backend instanceof AbstractKeyedStateBackend
+            && ((AbstractKeyedStateBackend<?>) backend).requiresLegacySynchronousTimerSnapshots(CheckpointType.CHECKPOINT);
     FullSnapshotResources<?> resources = resourcesOf(context);
     for (StateMetaInfoSnapshot meta : resources.getMetaInfoSnapshots()) {
       StateFacts state = states.get(StateFacts.KEYED, meta.getName());
-      if (state.stored == null) state.stored = StoredState.of(meta);
+      if (state.stored != null) continue;
+      state.stored = StoredState.of(meta);
+      state.mustBeClaimed = writesRawTimers && state.stored.kind.equals("TIMERS");
     }
     resources.release();
   }

@@ -29,6 +29,8 @@ final class StateFacts {
   boolean opaque;
   /** Flink's own bookkeeping, which the job has no part in. */
   boolean flinks;
+  /** Unless the job claims it, the next checkpoint fails. */
+  boolean mustBeClaimed;
   long entries;
   long unreadable;
   Throwable firstUnreadable;
@@ -56,6 +58,7 @@ final class StateFacts {
     if (firstUnreadable != null) json.put("firstUnreadable", Failures.toJson(firstUnreadable));
     json.put("incompatible", incompatible);
     json.put("opaque", opaque);
+    json.put("mustBeClaimed", mustBeClaimed);
     json.put("entries", entries);
     json.put("unreadable", unreadable);
     json.put("leftOver", leftOver);

@@ -25,6 +25,8 @@ export interface StateFacts {
   readonly incompatible?: boolean
   /** Its bytes were handed on unread. */
   readonly opaque?: boolean
+  /** Unless the job claims it, the next checkpoint fails. */
+  readonly mustBeClaimed?: boolean
   readonly entries: number
   readonly unreadable?: number
   readonly firstUnreadable?: SerializedThrowable

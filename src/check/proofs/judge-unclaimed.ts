@@ -18,6 +18,16 @@ function newStates({ states, treatment }: OperatorFacts): StateFacts[] {
 export function judgeUnclaimed(trial: Trial, state: StateFacts, findings: Findings): void {
   const { operator, facts } = trial
   if (!state.stored) return
+  if (state.mustBeClaimed) {
+    findings.faults.push({
+      kind: 'operator-fails',
+      ...about(operator, state),
+      message: `${stateSubject(operator, state)} is never claimed, and RocksDB cannot write such timers from the heap. Its task will fail at the first checkpoint.`,
+      exception: 'java.lang.NullPointerException',
+      fix: 'Keep a function that has timers, or restore from a canonical savepoint.',
+    })
+    return
+  }
   const isClosed = facts.treatment === 'SERIALIZERS' || facts.treatment === 'DECLARED'
   const added = newStates(facts)
   if (!isClosed && added.length === 0 && state.stored.kind !== 'TIMERS') {

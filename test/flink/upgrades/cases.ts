@@ -295,14 +295,24 @@ export const UPGRADES: Record<string, Upgrade> = {
     finds: ['key-type-changed work'],
   },
   'timers-gone': {
-    // These are raw state, which no header names.
-    before: joined(TIMERS, HEAP_TIMERS),
-    after: joined({ pipeline: `${KEYED}.map(n -> n).uid("work").${OUT}` }, HEAP_TIMERS),
-    taken: 'checkpoint',
+    before: TIMERS,
+    after: { pipeline: `${KEYED}.map(n -> n).uid("work").${OUT}` },
     only: '2.2',
     finds: [
       'state-lost work _timer_state/event_user-timers',
       'state-lost work _timer_state/processing_user-timers',
+    ],
+  },
+  'heap-timers-gone': {
+    // These are raw state, which no header names.
+    before: joined(TIMERS, HEAP_TIMERS),
+    after: joined({ pipeline: `${KEYED}.map(n -> n).uid("work").${OUT}` }, HEAP_TIMERS),
+    taken: 'checkpoint',
+    only: '1.20',
+    flink: 'fails',
+    finds: [
+      'operator-fails work _timer_state/event_user-timers',
+      'operator-fails work _timer_state/processing_user-timers',
     ],
   },
   swapped: {
