@@ -32,11 +32,25 @@ export interface FirstRun {
   readonly connectorOptions: ReadonlyMap<string, object>
 }
 
+/**
+ * The fields of a node and its edges that a digest covers. Digests are stored with a job, so a field
+ * that plans have gained must stay out: a later release would no longer resume the job.
+ */
+const OUTLINED = new Set(
+  (
+    'id type pact contents parallelism predecessors uid uidHash maxParallelism chainingStrategy ' +
+    'slotSharingGroup coLocationGroup yielding blockingOutput autoParallelism outputOrder keyed ' +
+    'iteration stateful bounded ship_strategy side input outputTag exchangeMode ifUnchained'
+  ).split(' '),
+)
+
 export function outlineOf({ streamGraph, program }: JobSubmission): FirstRun['graph'] {
   return streamGraph.plan.nodes.map((node) => {
     const { operator } = program.nodes[node.id] ?? {}
     const connector = operator && builtInOf(operator)?.builtIn
-    const facts = JSON.stringify([node, operator?.kind, connector])
+    const facts = JSON.stringify([node, operator?.kind, connector], (name, value: unknown) =>
+      OUTLINED.has(name) || /^\d*$/.test(name) ? value : undefined,
+    )
     return [node.type, createHash('sha256').update(facts).digest('base64').slice(0, 12)]
   })
 }
