@@ -69,7 +69,10 @@ export class PlanBuilder {
     if (operator.kind === 'committer' || operator.kind === 'collect') draft.stateful = true
     this.#drafts.set(id, draft)
     this.programs[id] = { operator, ...(settings.states && { states: settings.states }) }
-    this.#connect(draft, inputs)
+    // In BATCH the broadcast side is read first, so neither may wait in a queue for the other.
+    const stored = (outlets: readonly Outlet[]): Outlet[] =>
+      outlets.map((outlet) => ({ ...outlet, endsRegion: true }))
+    this.#connect(draft, 'broadcast' in operator ? inputs.map(stored) : inputs)
     return draft
   }
 

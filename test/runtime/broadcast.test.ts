@@ -66,9 +66,13 @@ const lookUp = (numbers: DataStream<number>, table: DataStream<number>, name = '
   })
 
 t.test('BATCH reads the broadcast side first', async (t) => {
-  const env = localEnv(2).setRuntimeMode('BATCH')
-  const found = await collect(lookUp(env.fromSequence(4901, 5000), env.fromSequence(1, 5000)))
-  t.strictSame(found, Array(100).fill(true))
+  for (const mode of ['ALL_EXCHANGES_BLOCKING', 'ALL_EXCHANGES_PIPELINED']) {
+    const env = localEnv(2)
+      .setRuntimeMode('BATCH')
+      .configure({ 'execution.batch-shuffle-mode': mode })
+    const found = await collect(lookUp(env.fromSequence(4901, 5000), env.fromSequence(1, 5000)))
+    t.strictSame(found, Array(100).fill(true))
+  }
 })
 
 t.test('a wrong name, and a change from the other side, fail the job', async (t) => {
