@@ -1,6 +1,6 @@
 import { truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { gzipSync } from 'node:zlib'
+import { deflateSync } from 'node:zlib'
 import t from 'tap'
 import { Random } from '../../src/core/random.js'
 import { StreamExecutionEnvironment } from '../../src/index.js'
@@ -248,7 +248,7 @@ t.test('a row that cannot be read is named by file and line', async (t) => {
     ['csv', 'a,b\n1,2\nb,a\n3,4', /line 3: it repeats the header .* another order/],
     ['csv', 'word\na\nword\nb', /line 3: it may be a record, or the header/],
     ['jsonLines', '1\n[1e999]', /line 2: 1e999 is too large/],
-    ['text', gzipSync('a'), /line 1: it is not UTF-8.*compressed/],
+    ['text', deflateSync('a'), /line 1: it is not UTF-8.*compressed/],
     ['text', 'a \ufffd\r\nb\r\nc\0', /line 3: .* holds NUL.*encoding/],
     ['jsonLines', Buffer.from('1\n2', 'utf16le'), /line 1: it is not UTF-8.*utf-16le/],
     ['csv', Buffer.from('\ufeffa,b\n1,2', 'utf16le'), /line 1: it is not UTF-8.*utf-16le/],

@@ -29,6 +29,8 @@ const MIN_SPLIT_BYTES = 4096
 /** A file that keeps growing is compared again for at most one part in this many of the time. */
 const COMPARISON_SHARE = 10
 
+type Batch<Layout> = SourceBatch<unknown, FileSplit<Layout>>
+
 interface FileInput extends SourceInput {
   readonly path: string
   readonly runId: string
@@ -94,13 +96,42 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
     return { added, adopt }
   }
 
-  *read(
+  read(
     split: FileSplit<Layout>,
     context: SourceContext,
-  ): Generator<SourceBatch<unknown, FileSplit<Layout>>> {
+  ): Iterable<Batch<Layout>> | AsyncIterable<Batch<Layout>> {
+    const open = (): TextFile => new TextFile(split.path, this.#options.encoding)
+    const probe = open()
+    try {
+      return probe.gzipped
+        ? this.#readInflated(open, split, context)
+        : this.#read(open, split, context)
+    } finally {
+      probe.close()
+    }
+  }
+
+  async *#readInflated(
+    open: () => TextFile,
+    split: FileSplit<Layout>,
+    context: SourceContext,
+  ): AsyncGenerator<Batch<Layout>> {
+    const file = open()
+    await file.inflate(context.signal).catch((error: unknown) => {
+      file.close()
+      throw error
+    })
+    yield* this.#read(() => file, split, context)
+  }
+
+  *#read(
+    open: () => TextFile,
+    split: FileSplit<Layout>,
+    context: SourceContext,
+  ): Generator<Batch<Layout>> {
     const format = this.#format
     const known = this.#files.get(relative(this.#options.path, split.path)) as Fingerprint
-    const file = new TextFile(split.path, this.#options.encoding)
+    const file = open()
     try {
       let { skip } = split
       let compareAt = 0
@@ -154,7 +185,9 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
         const now = known?.size === file.stat().size ? known : await complete(fingerprintOf(file))
         files.set(name, now)
         if (now === known) return
-        splits.push(await splitFile(file, { start, size: now.size, splitBytes }, this.#format))
+        // As in Flink, a gzip file is one split: each would have to unpack all of it.
+        const part = { start, size: now.size, splitBytes: file.gzipped ? Infinity : splitBytes }
+        splits.push(await splitFile(file, part, this.#format))
       })
     }
     this.#files = files
@@ -197,6 +230,11 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
 
   async #withFile<T>(name: string, use: (file: TextFile) => Promise<T>): Promise<T> {
     const file = new TextFile(join(this.#options.path, name), this.#options.encoding)
-    return use(file).finally(() => file.close())
+    try {
+      if (file.gzipped) await file.inflate()
+      return await use(file)
+    } finally {
+      file.close()
+    }
   }
 }

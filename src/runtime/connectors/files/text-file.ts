@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { UnrecoverableError } from '../../unrecoverable.js'
 import { START_OVER } from '../resumable.js'
 import { attempting } from './file-errors.js'
+import { GZIP_MAGIC, inflate } from './inflated-file.js'
 
 export const BLOCK_BYTES = 64 * 2 ** 10
 export const MAX_ROW_BYTES = 256 * 2 ** 20
@@ -54,13 +55,30 @@ export class TextFile {
   readonly path: string
   readonly unitBytes: 1 | 2
   readonly #encoding: string
-  readonly #descriptor: number
+  #descriptor: number
+  /** Of the gzip file, once its text has taken its place. */
+  #packedStamp: string | undefined
 
   constructor(path: string, encoding = 'utf-8') {
     this.path = path
     this.unitBytes = encoding.startsWith('utf-16') ? 2 : 1
     this.#encoding = encoding
     this.#descriptor = attempting('read', path, () => openSync(path, 'r'))
+  }
+
+  get gzipped(): boolean {
+    const { length } = GZIP_MAGIC
+    if (this.#packedStamp !== undefined) return true
+    return this.stat().size >= length && this.read(0, length).equals(GZIP_MAGIC)
+  }
+
+  /** From now on, all offsets and sizes are those of the gzip file's text. */
+  async inflate(signal?: AbortSignal): Promise<void> {
+    const before = this.stat().stamp
+    const text = await inflate(this.path, signal)
+    this.#packedStamp = `${before};${this.stat().stamp}`
+    this.close()
+    this.#descriptor = text
   }
 
   /** Of the text, after any byte order mark. */
@@ -78,7 +96,7 @@ export class TextFile {
   /** The stamp changes with every write to the file. */
   stat(): { size: number; stamp: string } {
     const { size, ino, mtimeNs, ctimeNs } = fstatSync(this.#descriptor, { bigint: true })
-    return { size: Number(size), stamp: [size, ino, mtimeNs, ctimeNs].join() }
+    return { size: Number(size), stamp: this.#packedStamp ?? [size, ino, mtimeNs, ctimeNs].join() }
   }
 
   /** The bytes from `from` up to `to`, which is the end of a row or of the file. */
@@ -117,7 +135,7 @@ export class TextFile {
     throw this.fault(
       block,
       units.slice(0, faulty?.index),
-      `it is not ${this.#encoding.toUpperCase()} text, or holds NUL. Name the file's encoding, as in { encoding: 'utf-16le' } or { encoding: 'windows-1252' }. A compressed file or a spreadsheet must be saved as text first`,
+      `it is not ${this.#encoding.toUpperCase()} text, or holds NUL. Name the file's encoding, as in { encoding: 'utf-16le' } or { encoding: 'windows-1252' }. A spreadsheet, or a file compressed other than with gzip, must be saved as text first`,
     )
   }
 
