@@ -5,8 +5,9 @@ import t from 'tap'
 import { flinklet } from '../support/cli.js'
 import { repoPath } from '../support/recordings.js'
 
-t.test('the examples of the page on writing jobs compile, and print their comments', async (t) => {
-  const page = readFileSync(repoPath('docs/writing-jobs.md'), 'utf8')
+t.test('the examples of the pages on writing jobs compile, and print their comments', async (t) => {
+  const names = ['writing-jobs', 'state', 'windows', 'joins', 'async-io', 'testing-functions']
+  const page = names.map((name) => readFileSync(repoPath(`docs/${name}.md`), 'utf8')).join('')
   const examples = [...page.matchAll(/```ts\n(.*?)```/gs)].map((match) => match[1]!)
   t.ok(examples.length > 0)
   // Inside the package, where its own name resolves.
