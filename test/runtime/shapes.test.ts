@@ -6,17 +6,14 @@ const moduleUrl = (path: string) => JSON.stringify(new URL(`../../src/${path}`, 
 const SCRIPT = `
 import { deepStrictEqual, notStrictEqual, strictEqual } from 'node:assert'
 import { recordCopier, recordSizer } from ${moduleUrl('runtime/shapes.js')}
-import { loopAt, sizeLoop } from ${moduleUrl('runtime/run-loops.js')}
 import { encodeValue } from ${moduleUrl('streaming/data/encoder.js')}
 const [copier, sizer] = [recordCopier(), recordSizer()]
-const loop = loopAt('a "site"', sizeLoop)
 for (let n = 0; n < 1000; n++) {
   const record = { n, inner: { pair: [n, 'x'.repeat(n)] } }
   const copy = copier.apply(record)
   deepStrictEqual(copy, record)
   notStrictEqual(copy.inner.pair, record.inner.pair)
   strictEqual(sizer.apply(record), encodeValue(record).length)
-  strictEqual(loop(10)([record, n], sizer), encodeValue(record).length + 5)
 }
 console.log('alike')
 `

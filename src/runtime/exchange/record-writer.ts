@@ -3,7 +3,6 @@ import { copyRecord } from '../../streaming/data/copy.js'
 import type { KeySelector } from '../../streaming/program.js'
 import type { EdgeLayout } from '../layout.js'
 import type { Output } from '../operators/outputs.js'
-import { keyLoop, loopAt, sizeLoop } from '../run-loops.js'
 import { recordSizer } from '../shapes.js'
 import { type KeyId, keyGroupOf, keyIdOf } from '../state/keys.js'
 import { IDLENESS, type Signal, type Subpartition, WATERMARK } from './elements.js'
@@ -42,8 +41,6 @@ export class RecordWriter implements Output {
   writeBytes = 0
   readonly #lanes: readonly Lane[]
   readonly #sizer = recordSizer()
-  readonly #sizeLoop: (records: number) => typeof sizeLoop
-  readonly #keyLoop: (records: number) => typeof keyLoop
   readonly #strategy: string
   readonly #selectKey: ((record: unknown) => unknown) | undefined
   readonly #keyOwner: string
@@ -62,9 +59,6 @@ export class RecordWriter implements Output {
       bytes: 0,
       watermark,
     }))
-    const site = edge.from.operatorId + edge.to.operatorId
-    this.#sizeLoop = loopAt(site, sizeLoop)
-    this.#keyLoop = loopAt(site, keyLoop)
     this.#strategy = edge.strategy
     this.#selectKey =
       edge.keySelector === undefined ? undefined : selectorFunction(edge.keySelector)
@@ -99,19 +93,7 @@ export class RecordWriter implements Output {
   }
 
   records(values: unknown[]): void {
-    const [lane] = this.#lanes
-    if (this.#lanes.length > 1 || !lane) {
-      for (const value of values) this.record(value, undefined)
-      return
-    }
-    this.flush()
-    const selectKey = this.#selectKey
-    const { length } = values
-    lane.bytes = this.#sizeLoop(length)(values, this.#sizer)
-    if (selectKey) lane.keys = this.#keyLoop(length)(values, selectKey, keyIdOf, this.#keyOwner)
-    lane.values = values
-    this.writeRecords += length
-    this.flush()
+    for (const value of values) this.record(value, undefined)
   }
 
   watermark(watermark: number): void {

@@ -23,7 +23,7 @@ export interface CallsInFlight extends TimeOutput {
 export interface Behaviour {
   /** `input` is 1 for the second of two connected streams. */
   process(record: unknown, input: number): void
-  /** Does what `process` would for each record, faster. */
+  /** Does what `process` would for each record. See `oneByOne`. */
   processRun?(run: Run): void
   open?(): unknown
   /** Event time has advanced. Returns whether it fired a timer, and is called until it has not. */

@@ -1,9 +1,9 @@
 import { at } from '../../core/errors.js'
 import { copyState, UnsupportedValue } from '../../streaming/data/copy.js'
 import type { OperatorDescriptor } from '../../streaming/program.js'
-import { filterLoop, loopAt, mapLoop } from '../run-loops.js'
 import type { Behaviour } from './behaviour.js'
 import { createCollector, createContext, emitAll, emitGradually, refusePromise } from './context.js'
+import { DROPPED, oneByOne } from './one-by-one.js'
 import type { Operator } from './operator.js'
 import { TimerService } from './timer-service.js'
 
@@ -13,14 +13,7 @@ export function mapping(operator: Operator, { functions }: Described<'map'>): Be
   const context = createContext(operator)
   const first = at(functions, 0)
   const second = functions[1] ?? first
-  const loop = loopAt(operator.info.operatorId, mapLoop)
-  return {
-    process: (record, input) => operator.emit((input === 0 ? first : second)(record, context)),
-    processRun(run) {
-      loop(run.values.length)(operator, run, run.input === 0 ? first : second, context)
-      operator.outputs.passAll(run.values)
-    },
-  }
+  return oneByOne(operator, (record, input) => (input === 0 ? first : second)(record, context))
 }
 
 export function flatMapping(operator: Operator, { functions }: Described<'flatMap'>): Behaviour {
@@ -36,20 +29,11 @@ export function flatMapping(operator: Operator, { functions }: Described<'flatMa
 
 export function filtering(operator: Operator, { predicate }: Described<'filter'>): Behaviour {
   const context = createContext(operator)
-  const loop = loopAt(operator.info.operatorId, filterLoop)
-  const check = (verdict: unknown): void => refusePromise(operator, verdict)
-  return {
-    process(record) {
-      const keep = predicate(record, context)
-      if (!keep) return
-      if (keep !== true) check(keep)
-      operator.emit(record)
-    },
-    processRun(run) {
-      const kept = loop(run.values.length)(operator, run, predicate, context, check)
-      if (kept.length > 0) operator.outputs.passAll(kept)
-    },
-  }
+  return oneByOne(operator, (record) => {
+    const keep = predicate(record, context)
+    if (keep && keep !== true) refusePromise(operator, keep)
+    return keep ? record : DROPPED
+  })
 }
 
 export function processing(

@@ -19,9 +19,9 @@ const MAX_GATHERED = 1024
  */
 export class Outputs {
   sentWatermark = Number.NEGATIVE_INFINITY
-  readonly copier = recordCopier()
   /** Gets the records of every side output, whether or not an operator reads it. */
   onSideOutput: ((tag: string, record: unknown, timestamp: number | undefined) => void) | undefined
+  readonly #copier = recordCopier()
   readonly #operatorName: string
   readonly #main: Output[] = []
   readonly #side = new Map<string, Output[]>()
@@ -42,7 +42,7 @@ export class Outputs {
   isolate(record: unknown): unknown {
     if (isPrimitive(record) || this.#all.length === 0) return record
     try {
-      return this.copier.apply(record)
+      return this.#copier.apply(record)
     } catch (error) {
       throw refusal(error, `Operator "${this.#operatorName}" cannot emit this record`)
     }

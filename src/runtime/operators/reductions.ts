@@ -1,10 +1,10 @@
 import type { Field, Reduction } from '../../streaming/program.js'
-import { loopAt, mapLoop } from '../run-loops.js'
 import { recordCopier } from '../shapes.js'
 import type { KeyId } from '../state/keys.js'
 import { describeValue } from '../unrecoverable.js'
 import type { Behaviour } from './behaviour.js'
 import { misuse } from './context.js'
+import { oneByOne } from './one-by-one.js'
 import type { Operator } from './operator.js'
 
 /** Both methods take over their arguments, and return a value that is fit for state. */
@@ -104,15 +104,7 @@ export function reducing(operator: Operator, reduction: Reduction): Behaviour {
     results.set(key, result)
     return result
   }
-  const loop = loopAt(operator.info.operatorId, mapLoop)
-  const running: Behaviour = {
-    process: (record) => operator.emit(update(record)),
-    processRun(run) {
-      loop(run.values.length)(operator, run, update, undefined)
-      operator.outputs.passAll(run.values)
-    },
-  }
-  if (!task.batch) return running
+  if (!task.batch) return oneByOne(operator, update)
   // As in Flink, a timer at the end of time finds each key again.
   const ends = state.backend.timers('EVENT_TIME')
   return {

@@ -31,10 +31,6 @@ export function writing(operator: Operator, described: AnySink): Behaviour {
     process(record) {
       records.push(record)
     },
-    processRun({ values }) {
-      if (records.length === 0) records = values
-      else for (const record of values) records.push(record)
-    },
     flush() {
       if (records.length === 0) return
       const written = records
@@ -118,11 +114,5 @@ export function callingEach(operator: Operator, action: MapFunction<unknown, unk
       pending.then(undefined, () => {})
     }
   }
-  return {
-    process,
-    processRun({ values }) {
-      for (const record of values) process(record)
-    },
-    flush: () => (pending ? catchUp() : undefined),
-  }
+  return { process, flush: () => (pending ? catchUp() : undefined) }
 }

@@ -1,7 +1,7 @@
 import t from 'tap'
 import { collect, failureOf, localEnv, range } from './support.js'
 
-/** Well past the point at which an operator gets a loop of its own. */
+/** Well past the point at which an operator has learned its records' shape. */
 const LAST = 20_000
 const numbers = () => localEnv().fromSequence(1, LAST)
 
