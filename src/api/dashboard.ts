@@ -1,4 +1,4 @@
-import type { ExecutionState, JobStatus } from '../scheduler/states.js'
+import type { ExecutionState, JobStatus } from '../core/states.js'
 
 // What the dashboard is sent. Both ends are built together, so none of it is a public interface.
 

@@ -1,3 +1,4 @@
+import type { JobGraph } from '../graph/job-graph.js'
 import { findStateAstray } from './astray.js'
 import { type Finding, Findings } from './findings.js'
 import { foretellFailures } from './foretold.js'
@@ -25,4 +26,13 @@ export async function checkJob(request: CheckRequest, code: JobCode = {}): Promi
   await prove({ pairing, files, findings }, code)
   findings.unproven.push(...(code.doubts?.() ?? []))
   return reportOf(pairing, explainRefusals(pairing, successors), findings)
+}
+
+/** A job's graph, with its code kept ready for a proof until `end`. */
+export interface OpenedJob extends JobCode {
+  readonly jobGraph: JobGraph
+  /** Whether a module's own functions will read the state, and not a simulation. */
+  readonly executed: boolean
+  readonly uids?: readonly string[]
+  readonly end?: () => Promise<void>
 }

@@ -1,4 +1,4 @@
-import type { CheckOptions } from './check-savepoint.js'
+import type { CheckOptions } from './check-options.js'
 import type { CheckReport } from './report.js'
 
 export type { Finding } from './findings.js'

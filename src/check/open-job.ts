@@ -1,22 +1,12 @@
 import { InvalidInputError } from '../core/errors.js'
-import type { JobGraph } from '../graph/job-graph.js'
 import { withOverrides } from '../graph/overrides.js'
 import { type UncertainVertex, uncertainVertices } from '../graph/uncertain-ids.js'
 import type { JobFile } from '../packaging/loading/job-file.js'
 import { loadJobGraph } from '../packaging/loading/load-job-graph.js'
-import type { JobCode } from './check-job.js'
-import type { CheckOptions } from './check-savepoint.js'
+import type { OpenedJob } from './check-job.js'
+import type { CheckOptions } from './check-options.js'
 import type { Finding } from './findings.js'
 import type { SnapshotSource } from './snapshot/open-snapshot.js'
-
-/** A job's graph, with its code kept ready for a proof until `end`. */
-export interface OpenedJob extends JobCode {
-  readonly jobGraph: JobGraph
-  /** Whether a module's own functions will read the state, and not a simulation. */
-  readonly executed: boolean
-  readonly uids?: readonly string[]
-  readonly end?: () => Promise<void>
-}
 
 export async function openJob(
   file: JobFile,

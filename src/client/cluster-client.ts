@@ -1,10 +1,9 @@
+import type { JobExecutionResult } from '../api/job-result.js'
 import type { JobId, TriggerId } from '../core/ids.js'
-import type { JobStatus } from '../scheduler/states.js'
-import type { JobExecutionResult } from '../streaming/job-client.js'
+import type { JobStatus } from '../core/states.js'
 import { type ClientConfiguration, clientSettings } from './client-configuration.js'
 import { checkedId } from './ids.js'
 import { deleteJar, type RunJarOptions, runJar, uploadJar } from './jars.js'
-import { JobHandle } from './job-handle.js'
 import { awaitJobResult } from './job-result.js'
 import * as views from './job-views.js'
 import { requestStatus, type StatusWaitOptions, waitForStatus, waitForTasks } from './job-waits.js'
@@ -226,6 +225,61 @@ export class ClusterClient {
   #read<T>(path: string, expects: keyof T & string, options: WaitOptions): Promise<T> {
     const ask = (signal?: AbortSignal): Promise<T> => this.#rest.get<T>(path, expects, signal)
     return withDeadline(options, () => `the answer to GET ${path}`, ask)
+  }
+}
+
+/** One job. Each method is `ClusterClient`'s of the same name. */
+export class JobHandle {
+  readonly jobId: JobId
+  readonly client: ClusterClient
+
+  constructor(client: ClusterClient, jobId: JobId) {
+    this.client = client
+    this.jobId = jobId
+  }
+
+  status(options?: WaitOptions): Promise<JobStatus> {
+    return this.client.status(this.jobId, options)
+  }
+
+  details(options?: WaitOptions): Promise<views.JobDetails> {
+    return this.client.details(this.jobId, options)
+  }
+
+  checkpoints(options?: WaitOptions): Promise<views.CheckpointSummary> {
+    return this.client.checkpoints(this.jobId, options)
+  }
+
+  exceptions(options?: WaitOptions): Promise<views.JobException[]> {
+    return this.client.exceptions(this.jobId, options)
+  }
+
+  wait(options?: StatusWaitOptions): Promise<JobStatus> {
+    return this.client.wait(this.jobId, options)
+  }
+
+  waitForTasks(options?: WaitOptions): Promise<views.JobDetails> {
+    return this.client.waitForTasks(this.jobId, options)
+  }
+
+  result(options?: WaitOptions): Promise<JobExecutionResult> {
+    return this.client.result(this.jobId, options)
+  }
+
+  cancel(options?: WaitOptions): Promise<void> {
+    return this.client.cancel(this.jobId, options)
+  }
+
+  savepoint(options?: operations.SavepointOptions): Promise<string> {
+    return this.client.savepoint(this.jobId, options)
+  }
+
+  stop(options?: operations.StopOptions): Promise<string> {
+    return this.client.stop(this.jobId, options)
+  }
+
+  checkpoint(options?: operations.CheckpointOptions): Promise<number> {
+    return this.client.checkpoint(this.jobId, options)
   }
 }
 

@@ -6,7 +6,7 @@ import {
   throwable,
 } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import type { JobStatus } from '../scheduler/states.js'
+import type { JobStatus } from '../core/states.js'
 
 /** What a cluster, or the way to it, answered. `throwable` has the chain of Java's causes. */
 export abstract class ClusterClientError extends FlinkError {

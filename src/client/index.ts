@@ -1,13 +1,14 @@
+export type { Fault, FaultRule } from '../api/fault-rule.js'
+export type { JobExecutionResult } from '../api/job-result.js'
+export type { ClockReading, JobInsight } from '../api/readings.js'
 export { InvalidInputError } from '../core/errors.js'
+export type { JobStatus } from '../core/states.js'
 export type { JobGraph } from '../graph/job-graph.js'
 export type { Plan } from '../graph/plan.js'
 export type { StreamGraph } from '../graph/stream-graph.js'
-export type { ClockReading } from '../routes/sim/clock.js'
-export type { JobInsight } from '../routes/sim/jobs.js'
-export type { JobStatus } from '../scheduler/states.js'
-export type { Fault, FaultRule } from '../simulation/fault-rule.js'
 export type { JournalEntry } from '../simulation/journal.js'
 export type { ClientConfiguration } from './client-configuration.js'
+export type { JobHandle } from './cluster-client.js'
 export { ClusterClient } from './cluster-client.js'
 export {
   ClusterClientError,
@@ -22,7 +23,6 @@ export {
   WaitTimeoutError,
 } from './errors.js'
 export type { RunJarOptions } from './jars.js'
-export type { JobHandle } from './job-handle.js'
 export type {
   CheckpointSummary,
   ClusterOverview,

@@ -1,6 +1,6 @@
+import type { JobExecutionResult } from '../api/job-result.js'
 import { throwable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import type { JobExecutionResult } from '../streaming/job-client.js'
 import { JobFailedError } from './errors.js'
 import { parseStackTrace } from './parse-throwable.js'
 import type { RestClient } from './rest-client.js'

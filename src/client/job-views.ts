@@ -1,6 +1,6 @@
 import type { JobId, JobVertexId } from '../core/ids.js'
+import type { ExecutionState, JobStatus } from '../core/states.js'
 import type { JobType } from '../graph/plan.js'
-import type { ExecutionState, JobStatus } from '../scheduler/states.js'
 
 /** Times are milliseconds since 1970 on the cluster's clock. */
 export interface JobSummary {

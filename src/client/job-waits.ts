@@ -1,6 +1,6 @@
 import { InvalidInputError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import { isGloballyTerminal, JOB_STATUSES, type JobStatus } from '../scheduler/states.js'
+import { isGloballyTerminal, JOB_STATUSES, type JobStatus } from '../core/states.js'
 import { JobFailedError, JobFinishedError } from './errors.js'
 import { awaitJobResult } from './job-result.js'
 import { type JobDetails, jobDetails, type RestJobDetails } from './job-views.js'

@@ -1,6 +1,6 @@
 import { causeChain } from '../core/errors.js'
 import type { JobId, TriggerId } from '../core/ids.js'
-import type { JobStatus } from '../scheduler/states.js'
+import type { JobStatus } from '../core/states.js'
 import { OperationFailedError } from './errors.js'
 import { checkedId, freshId } from './ids.js'
 import type { RestFailure } from './job-result.js'

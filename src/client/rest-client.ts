@@ -2,7 +2,7 @@ import type { Dispatcher, FormData } from 'undici'
 import { MANUAL_CLOCK_HEADER } from '../core/clock.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import { readToken } from '../storage/token-file.js'
+import { readToken } from '../core/token-file.js'
 import { type ClientSettings, isLoopback } from './client-configuration.js'
 import {
   ClusterUnreachableError,

@@ -1,13 +1,12 @@
+import type { Fault, FaultRule, Hold } from '../api/fault-rule.js'
+import type { JarBindingOptions } from '../api/jar-binding.js'
+import type { VERTEX_LOAD } from '../api/load-format.js'
+import type { ClockReading, JobInsight } from '../api/readings.js'
 import type { JobId, JobVertexId } from '../core/ids.js'
 import type { Written } from '../core/schema.js'
-import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
-import type { ClockReading } from '../routes/sim/clock.js'
-import type { JobInsight } from '../routes/sim/jobs.js'
-import type { Fault, FaultRule, Hold } from '../simulation/fault-rule.js'
 import type { FlagKind, JournalPage, JournalQuery } from '../simulation/journal.js'
-import type { VERTEX_LOAD } from '../taskmanager/simulated/load-format.js'
-import type { ClusterClient } from './cluster-client.js'
 import { checkedId } from './ids.js'
+import type { HttpMethod } from './rest-client.js'
 
 /** Amounts are records, and rates are records a second. Times are milliseconds or such as "5 min". */
 export type VertexLoad = Written<typeof VERTEX_LOAD>
@@ -17,11 +16,15 @@ type LoadChange = { readonly [Key in keyof VertexLoad]?: VertexLoad[Key] | null 
 
 type LoadAnswer = { vertices: Record<JobVertexId, VertexLoad> }
 
+interface Requester {
+  request<T>(method: HttpMethod, path: string, options?: { readonly body?: unknown }): Promise<T>
+}
+
 /** Flinklet's own routes under `/sim`. Apache Flink has none of them. */
 export class SimulationClient {
-  readonly #client: Pick<ClusterClient, 'request'>
+  readonly #client: Requester
 
-  constructor(client: Pick<ClusterClient, 'request'>) {
+  constructor(client: Requester) {
     this.#client = client
   }
 

@@ -12,7 +12,6 @@ import { FIXED_JOB_ID } from '../graph/options.js'
 import type { JobOverrides } from '../graph/overrides.js'
 import type { Plan } from '../graph/plan.js'
 import type { StreamGraph } from '../graph/stream-graph.js'
-import type { JobCode } from '../packaging/code-format.js'
 import { ClusterUnreachableError, JobRefusedError, WaitTimeoutError } from './errors.js'
 import { checkedId, freshId } from './ids.js'
 import { hasJob, isDoubtful } from './lost-replies.js'
@@ -87,7 +86,7 @@ export async function submitPlan(
   rest: RestClient,
   job: PlannedJob,
   options: SubmitOptions,
-  { code, onFlink = FLINK_RUNS_NO_PLANS }: { code?: JobCode; onFlink?: string } = {},
+  { code, onFlink = FLINK_RUNS_NO_PLANS }: { code?: object; onFlink?: string } = {},
 ): Promise<JobId> {
   const { plan, jobId, isNewId } = await refusingBadInput(() => prepare(job, options))
   const body = { ...plan, jobId, ...(code && { code }) }

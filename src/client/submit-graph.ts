@@ -1,5 +1,5 @@
 import type { JobId } from '../core/ids.js'
-import { OPTION_LEVELS } from '../taskmanager/options.js'
+import { OPTION_LEVELS } from '../core/option-levels.js'
 import { checkedId, freshId } from './ids.js'
 import { fileBlob, newForm } from './jars.js'
 import type { RestClient } from './rest-client.js'

@@ -1,6 +1,7 @@
 import { boolean, type Configuration, option, text } from '../core/configuration.js'
 import { headline, rootCause } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
+import { isGloballyTerminal } from '../core/states.js'
 import {
   APPLICATION_TARGET,
   type ApplicationStatus,
@@ -22,7 +23,6 @@ import { submitRoute } from '../routes/flink/submit.js'
 import { ROUTE_MODULES } from '../routes/modules.js'
 import { SUBMIT_ENABLED } from '../routes/options.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import { isGloballyTerminal } from '../scheduler/states.js'
 import { type Cluster, type ClusterOptions, openCluster } from './cluster.js'
 import type { ControlPlane } from './control-plane.js'
 

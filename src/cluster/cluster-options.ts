@@ -1,9 +1,9 @@
+import type { JarBindingOptions } from '../api/jar-binding.js'
 import { type Configuration, integer, option } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { DEFAULT_FLINK_VERSION, FLINK_VERSIONS, type FlinkVersion } from '../core/flink-version.js'
 import { type Logger, SILENT_LOGGER } from '../core/logger.js'
 import { flinkForJars, SIM_OPTIONS as JAR_OPTIONS } from '../jars/options.js'
-import type { JarBindingOptions } from '../jars/parse-jar-binding.js'
 import type { FlinkHome } from '../jvm/flink-home.js'
 import {
   METRIC_OPTIONS,

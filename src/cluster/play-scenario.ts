@@ -1,7 +1,7 @@
 import { toThrowable } from '../core/errors.js'
+import { isGloballyTerminal } from '../core/states.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { newJobId } from '../routes/flink/job-lookup.js'
-import { isGloballyTerminal } from '../scheduler/states.js'
 import type { CompiledScenario } from '../simulation/compile-scenario.js'
 import type { ControlPlane } from './control-plane.js'
 

@@ -1,4 +1,4 @@
-import { type Configuration, layered } from './configuration.js'
+import { type Configuration, layered, oneOf, option } from './configuration.js'
 import type { FlinkVersion } from './flink-version.js'
 import { namesOf } from './option-names.js'
 import { checkReleaseValues, isReadBy } from './release-options.js'
@@ -74,3 +74,6 @@ export function optionsInForce(
   if (builder === 'cluster') checkReleaseValues(version, own)
   return { job: own, cluster: only(known, (key) => levelOf(key) !== 'job') }
 }
+
+/** `flink` sets a plan's options at the levels that an upload's have. */
+export const OPTION_LEVELS = option('sim.job.option-levels', oneOf('any', 'flink'), 'any')

@@ -161,3 +161,7 @@ export function record<P extends Box.TProperties, Required extends keyof P = nev
 ): Fields<P, Required> {
   return tidying({ ...partial(properties, required), additionalProperties: false }, withoutNulls)
 }
+
+export function nullable<T extends Box.TSchema>(schema: T): Box.TUnion<[T, Box.TNull]> {
+  return Type.Union([schema, Type.Null()])
+}

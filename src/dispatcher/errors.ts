@@ -1,6 +1,6 @@
 import { FlinkError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import type { JobStatus } from '../scheduler/states.js'
+import type { JobStatus } from '../core/states.js'
 
 /** The core knows nothing of HTTP: the routes turn each code into Flink's status. */
 export abstract class DispatcherError extends FlinkError {

@@ -1,7 +1,7 @@
 import { FlinkError, type SerializedThrowable, throwable, wrap } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
+import { isGloballyTerminal } from '../core/states.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import { isGloballyTerminal } from '../scheduler/states.js'
 import type { DispatcherGateway, JobSubmission } from './dispatcher-gateway.js'
 
 export const PROGRAM_INVOCATION = 'org.apache.flink.client.program.ProgramInvocationException'

@@ -1,16 +1,16 @@
+import type { JobExecutionResult } from '../api/job-result.js'
 import type { ClientConfiguration } from '../client/client-configuration.js'
-import { ClusterClient, restClientOf } from '../client/cluster-client.js'
-import { JobHandle } from '../client/job-handle.js'
+import { ClusterClient, JobHandle, restClientOf } from '../client/cluster-client.js'
 import { waitUntilInitialized } from '../client/job-waits.js'
 import { type ConfigurationValues, submitPlan, toConfiguration } from '../client/submission.js'
 import type { WaitOptions } from '../client/waiting.js'
 import { StreamGraph } from '../graph/stream-graph.js'
 import { StreamExecutionEnvironment as BaseEnvironment } from '../streaming/environment.js'
-import type { JobClient, JobExecutionResult, JobSubmission } from '../streaming/job-client.js'
+import type { JobClient, JobSubmission } from '../streaming/job-client.js'
 import type { CollectChunk } from '../streaming/program.js'
+import type { AttachedCode } from './attached-code.js'
 import { startEmbeddedCluster, withoutClusterOptions } from './embedded-cluster.js'
 import {
-  type AttachedCode,
   attachLocalCode,
   attachShippedCode,
   OutputLostError,

@@ -1,43 +1,17 @@
-import { type ClusterClient, restClientOf } from '../client/cluster-client.js'
+import { type ClusterClient, type JobHandle, restClientOf } from '../client/cluster-client.js'
 import { JobRefusedError } from '../client/errors.js'
-import type { JobHandle } from '../client/job-handle.js'
 import { FLINK_RUNS_NO_PLANS, submitPlan } from '../client/submission.js'
 import type { WaitOptions } from '../client/waiting.js'
 import { FlinkError, InvalidInputError, throwable } from '../core/errors.js'
 import type { JobGraph } from '../graph/job-graph.js'
-import {
-  type BundleCode,
-  CODE_VERSION,
-  type JobCode,
-  type SourceCode,
-} from '../packaging/code-format.js'
+import { type BundleCode, CODE_VERSION, type SourceCode } from '../packaging/code-format.js'
 import { flinkConnectorOf, onlyOnFlink } from '../streaming/flink-connectors.js'
 import type { JobSubmission } from '../streaming/job-client.js'
-import type { CollectChunk, JobProgram } from '../streaming/program.js'
+import type { JobProgram } from '../streaming/program.js'
 import { JobOutput } from '../taskmanager/executed/job-outputs.js'
-import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { JOB_MODE } from '../taskmanager/options.js'
-import {
-  collectedChunks,
-  localOutput,
-  REMOTE_OUTPUT,
-  showPrinted,
-  type Terminal,
-} from './job-output.js'
-
-/** What ties a submitted job to the program that defined it. */
-export interface AttachedCode {
-  /** Absent if only the topology is submitted. */
-  readonly code?: JobCode
-  /** For the embedded cluster that is to run local code. */
-  readonly localJob?: LocalJob
-  collected(job: JobHandle): AsyncIterable<CollectChunk>
-  /**
-   * Shows what the job prints, to its end. A local cluster stays up until this settles. It rejects
-   * with `OutputLostError` if records of `print()` may not have been shown.
-   */
-  follow?(job: JobHandle, terminal?: Terminal, patienceMs?: number): Promise<void>
-}
+import type { AttachedCode } from './attached-code.js'
+import { collectedChunks, localOutput, REMOTE_OUTPUT, showPrinted } from './job-output.js'
 
 /** Told only of a job that has finished, which would otherwise pass for a success. */
 export class OutputLostError extends FlinkError {

@@ -1,6 +1,5 @@
-import { restClientOf } from '../client/cluster-client.js'
+import { type JobHandle, restClientOf } from '../client/cluster-client.js'
 import { ClusterUnreachableError, RequestRefusedError } from '../client/errors.js'
-import type { JobHandle } from '../client/job-handle.js'
 import { pause } from '../client/waiting.js'
 import type { CollectChunk } from '../streaming/program.js'
 import type { Feed, FeedPage, JobOutput, PrintedText } from '../taskmanager/executed/job-outputs.js'

@@ -1,8 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import type { ClusterClient } from '../client/cluster-client.js'
-import type { JobHandle } from '../client/job-handle.js'
+import type { ClusterClient, JobHandle } from '../client/cluster-client.js'
 import type { WaitOptions } from '../client/waiting.js'
 import { InvalidInputError } from '../core/errors.js'
 import type { JobGraph } from '../graph/job-graph.js'
@@ -11,7 +10,7 @@ import { flinkForPackaging, jarsIn, writeJar } from '../packaging/flink-jar.js'
 import { bundleWorker } from '../packaging/flink-worker.js'
 import { decodeValue } from '../streaming/data/decoder.js'
 import type { CollectChunk, JobProgram } from '../streaming/program.js'
-import type { AttachedCode } from './job-code.js'
+import type { AttachedCode } from './attached-code.js'
 
 export interface FlinkSubmission {
   readonly jobGraph: JobGraph

@@ -1,8 +1,8 @@
-import type { JobHandle } from '../client/job-handle.js'
+import type { JobHandle } from '../client/cluster-client.js'
 import { parseStackTrace } from '../client/parse-throwable.js'
 import { headline, rootCause } from '../core/errors.js'
+import { isGloballyTerminal } from '../core/states.js'
 import { userFrames } from '../core/user-frames.js'
-import { isGloballyTerminal } from '../scheduler/states.js'
 
 const LOOK_INTERVAL_MS = 1000
 const FAILURES_ALIKE = 3

@@ -1,55 +1,20 @@
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { JAR_BINDING, type JarBindingOptions } from '../api/jar-binding.js'
+import { parseLoad } from '../api/load-format.js'
 import { InvalidInputError, throwable } from '../core/errors.js'
 import { type FieldFault, fieldName } from '../core/field-error.js'
 import type { FlinkVersion } from '../core/flink-version.js'
 import { reading, unpacked } from '../core/input-file.js'
-import {
-  described,
-  later,
-  named,
-  record,
-  Scalar,
-  Type,
-  text,
-  type Written,
-} from '../core/schema.js'
 import { read, reworded } from '../core/validate.js'
 import { readYamlFile } from '../core/yaml-file.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { decodePlan, parsePlan } from '../graph/parse-plan.js'
-import { PLAN_SCHEMA } from '../graph/plan-schema.js'
 import { StreamGraph } from '../graph/stream-graph.js'
 import { readUpload } from '../java/read-upload.js'
 import { resolveLoad } from '../taskmanager/simulated/load.js'
-import { LOAD, parseLoad } from '../taskmanager/simulated/load-format.js'
 import { vertexShapes } from '../taskmanager/simulated/vertex-shape.js'
 import type { JarBinding } from './jar-bindings.js'
-
-const exception = described('Default: java.lang.RuntimeException.', text())
-
-export const JAR_BINDING = named(
-  'JarBindingOptions',
-  record({
-    jar: described('The name at upload. * stands for any text.', text()),
-    entryClass: described("As requested, else the manifest's.", text()),
-    args: described("All must be among the run's.", Type.Array(Scalar)),
-    plan: later(PLAN_SCHEMA),
-    graph: described(
-      "In base64, a graph serialized by Flink's client, gzipped or not.",
-      Type.String(),
-    ),
-    file: described('A plan or a graph, relative to this file. Not over HTTP.', text()),
-    throws: described(
-      "What the jar's main throws, in place of building a job.",
-      record({ exception, message: Type.String() }, ['message']),
-    ),
-    load: LOAD,
-  }),
-)
-
-/** A jar binding as it is written. It has one of `plan`, `graph`, `file` and `throws`, or only `load`. */
-export type JarBindingOptions = Written<typeof JAR_BINDING>
 
 export interface BindingContext {
   readonly flinkVersion: FlinkVersion

@@ -14,6 +14,7 @@ import type { FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import type { Random } from '../core/random.js'
+import { isGloballyTerminal, type JobStatus } from '../core/states.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { parallelismFault } from '../graph/parallelism.js'
 import type { JobType } from '../graph/plan.js'
@@ -30,7 +31,6 @@ import type { Holds } from '../scheduler/holds.js'
 import { JobStatusTracker } from '../scheduler/job-status.js'
 import type { JobResourceRequirements } from '../scheduler/resource-requirements.js'
 import type { SchedulerContext } from '../scheduler/scheduler.js'
-import { isGloballyTerminal, type JobStatus } from '../scheduler/states.js'
 import type {
   Accumulator,
   TaskExecutorFactory,

@@ -1,7 +1,7 @@
 import type { CheckpointStatsSnapshot } from '../checkpoint/checkpoint-stats.js'
 import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
+import type { ExecutionState, JobStatus } from '../core/states.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import type { ExecutionState, JobStatus } from '../scheduler/states.js'
 
 type Metrics = Record<string, number | string>
 

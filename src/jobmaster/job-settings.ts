@@ -9,13 +9,12 @@ import type { CheckpointSettings } from '../checkpoint/checkpoint-stats.js'
 import type { CallerPath, CheckpointDirectory } from '../checkpoint/checkpoint-storage.js'
 import { type ConfigOption, type Configuration, layered } from '../core/configuration.js'
 import { DEFAULT_FLINK_VERSION, FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
-import { type GraphBuilder, optionsInForce } from '../core/option-levels.js'
+import { type GraphBuilder, OPTION_LEVELS, optionsInForce } from '../core/option-levels.js'
 import { checkReleaseValues } from '../core/release-options.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { decideParallelism, type VertexParallelism } from '../graph/parallelism.js'
 import { RESOURCE_WAIT, type SchedulerSettings, schedulerSettings } from '../scheduler/options.js'
 import { type RestartStrategy, restartStrategy } from '../scheduler/restart-strategy.js'
-import { OPTION_LEVELS } from '../taskmanager/options.js'
 
 /** Every option that the control plane reads for a job, parsed. */
 export interface JobSettings {

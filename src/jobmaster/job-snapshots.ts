@@ -6,11 +6,11 @@ import { checkpointException } from '../checkpoint/checkpoint-failure.js'
 import type { CallerPath, Outcome } from '../checkpoint/checkpoint-storage.js'
 import type { SavepointFormat } from '../checkpoint/snapshot.js'
 import { completionException, type SerializedThrowable, throwable } from '../core/errors.js'
+import type { JobStatus } from '../core/states.js'
 import { AdaptiveScheduler } from '../scheduler/adaptive-scheduler.js'
 import type { Execution } from '../scheduler/execution.js'
 import type { JobStatusTracker } from '../scheduler/job-status.js'
 import type { Scheduler } from '../scheduler/scheduler.js'
-import type { JobStatus } from '../scheduler/states.js'
 import type { TaskExecutorGateway } from '../taskmanager/gateway.js'
 
 export interface SavepointRequest {

@@ -1,7 +1,7 @@
-import type { TNull, TObject, TOptional, TSchema, TString, TUnion, TUnsafe } from 'typebox'
+import type { TObject, TOptional, TSchema, TString, TUnsafe } from 'typebox'
 import type { FlinkVersion } from '../core/flink-version.js'
 import { Id, named, oneOf, Type } from '../core/schema.js'
-import { EXECUTION_STATES, JOB_STATUSES } from '../scheduler/states.js'
+import { EXECUTION_STATES, JOB_STATUSES } from '../core/states.js'
 
 export * from '../core/schema.js'
 
@@ -25,10 +25,6 @@ export const Double = Type.Union([Type.Number(), Type.Literal('NaN')])
  */
 export function readByHandler(schema: TSchema): TUnsafe<unknown> {
   return Type.Unsafe({ ...JSON.parse(JSON.stringify(schema)), 'x-checked-by-handler': true })
-}
-
-export function nullable<T extends TSchema>(schema: T): TUnion<[T, TNull]> {
-  return Type.Union([schema, Type.Null()])
 }
 
 /** An object with the same kind of value under each of these keys. */

@@ -2,10 +2,11 @@ import type { CheckpointSettings, CheckpointStatsSnapshot } from '../checkpoint/
 import type { Configuration } from '../core/configuration.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId, JobVertexId, OperatorId } from '../core/ids.js'
+import type { ExecutionState, JobStatus, StateCounts } from '../core/states.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type { JobType } from '../graph/plan.js'
-import type { Accumulator, ExecutionAttempt, IoMetrics } from '../taskmanager/gateway.js'
-import type { ExecutionState, JobStatus, StateCounts } from './states.js'
+import type { Accumulator, ExecutionAttempt } from '../taskmanager/gateway.js'
+import type { IoMetrics } from '../taskmanager/task-reading.js'
 
 // The read-only face of a job, running or archived. Views are built from these types alone.
 

@@ -1,5 +1,6 @@
 import type { Clock } from '../core/clock.js'
 import { at, type SerializedThrowable, throwable } from '../core/errors.js'
+import { isTerminal } from '../core/states.js'
 import type { TaskManager } from '../taskmanager/resource-manager.js'
 import type { Execution } from './execution.js'
 import type { ExecutionEdge, ExecutionGraph } from './execution-graph.js'
@@ -8,7 +9,6 @@ import { PartitionTracker } from './partition-tracker.js'
 import { consumerRange, executionsOf, hasStarted, type Region, Regions } from './regions.js'
 import { SlotAllocator } from './slot-allocator.js'
 import type { SlotPool } from './slot-pool.js'
-import { isTerminal } from './states.js'
 
 export interface DeployerContext {
   readonly clock: Clock

@@ -2,6 +2,7 @@ import type { CheckpointPlan } from '../checkpoint/pending-checkpoint.js'
 import { isFinishedOnRestore } from '../checkpoint/state-assignment.js'
 import { at } from '../core/errors.js'
 import type { JobVertexId } from '../core/ids.js'
+import { type ExecutionState, emptyStateCounts } from '../core/states.js'
 import type { JobEdge, JobGraph, JobVertex } from '../graph/job-graph.js'
 import type { PlanNode } from '../graph/plan.js'
 import type {
@@ -11,7 +12,6 @@ import type {
 } from '../taskmanager/gateway.js'
 import type { AccessExecutionJobVertex } from './access-execution-graph.js'
 import { Execution, ExecutionVertex } from './execution.js'
-import { type ExecutionState, emptyStateCounts } from './states.js'
 
 /** One edge for all subtasks at both ends, so that an all-to-all edge costs no more than another. */
 export interface ExecutionEdge {

@@ -1,14 +1,13 @@
 import { invariant, type SerializedThrowable } from '../core/errors.js'
-import type { IoMetrics } from '../taskmanager/gateway.js'
+import { canTransition, type ExecutionState, emptyStateCounts } from '../core/states.js'
 import type { TaskManager } from '../taskmanager/resource-manager.js'
-import { NO_IO } from '../taskmanager/task-reading.js'
+import { type IoMetrics, NO_IO } from '../taskmanager/task-reading.js'
 import type {
   AccessExecution,
   AccessExecutionVertex,
   TaskManagerLocation,
 } from './access-execution-graph.js'
 import type { ExecutionJobVertex } from './execution-graph.js'
-import { canTransition, type ExecutionState, emptyStateCounts } from './states.js'
 
 /** One attempt at one subtask. */
 export class Execution implements AccessExecution {

@@ -1,5 +1,5 @@
 import type { Clock } from '../core/clock.js'
-import { assertJobTransition, JOB_STATUSES, type JobStatus } from './states.js'
+import { assertJobTransition, JOB_STATUSES, type JobStatus } from '../core/states.js'
 
 const STATUS_HISTORY_SIZE = 256
 

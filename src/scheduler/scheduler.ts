@@ -3,6 +3,7 @@ import { type SerializedThrowable, throwable } from '../core/errors.js'
 import type { FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { Random } from '../core/random.js'
+import { canTransition, isGloballyTerminal, isTerminal } from '../core/states.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type {
   RestoredState,
@@ -19,7 +20,6 @@ import type { SchedulerSettings } from './options.js'
 import { createRestartBackoff } from './restart-backoff.js'
 import type { RestartStrategy } from './restart-strategy.js'
 import { SlotPool } from './slot-pool.js'
-import { canTransition, isGloballyTerminal, isTerminal } from './states.js'
 
 export const NO_RESOURCE_AVAILABLE =
   'org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException'

@@ -1,3 +1,4 @@
+import type { ParsedRule } from '../api/fault-rule.js'
 import { ManualClock } from '../core/clock.js'
 import type { Configuration } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
@@ -12,7 +13,6 @@ import { withOverrides } from '../graph/overrides.js'
 import type { JarBinding } from '../jars/jar-bindings.js'
 import { type BindingContext, graphOf, parseJarBinding } from '../jars/parse-jar-binding.js'
 import { TaskExecutors } from '../taskmanager/task-executors.js'
-import type { ParsedRule } from './fault-rule.js'
 import { targetJob } from './faults.js'
 import type { ParsedJob, ParsedScenario, TaskManagerGroup } from './scenario-format.js'
 import {

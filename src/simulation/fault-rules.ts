@@ -1,9 +1,9 @@
+import type { ClusterEvent, Effect, Fault, ParsedRule } from '../api/fault-rule.js'
 import type { Clock, Timer } from '../core/clock.js'
 import { InvalidInputError, type SerializedThrowable, throwable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import { Random } from '../core/random.js'
-import type { ClusterEvent, Effect, Fault, ParsedRule } from './fault-rule.js'
 import { type PathPattern, pathPattern } from './path-pattern.js'
 import { eventJobOf, matchesJob, type NamedJob } from './targets.js'
 

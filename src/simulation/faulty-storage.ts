@@ -1,7 +1,7 @@
+import type { Effect } from '../api/fault-rule.js'
 import type { CheckpointStorage, SnapshotLocation } from '../checkpoint/checkpoint-storage.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import type { Effect } from './fault-rule.js'
 import type { FaultRules } from './fault-rules.js'
 import { matchesJob } from './targets.js'
 

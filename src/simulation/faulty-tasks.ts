@@ -1,3 +1,4 @@
+import type { ClusterEvent, ParsedRule } from '../api/fault-rule.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type {
@@ -5,14 +6,13 @@ import type {
   CheckpointRequest,
   Deployment,
   ExecutionAttempt,
-  IoMetrics,
   JobMasterGateway,
   TaskExecutorContext,
   TaskExecutorFactory,
   TaskExecutorGateway,
   TaskStateSnapshot,
 } from '../taskmanager/gateway.js'
-import type { ClusterEvent, ParsedRule } from './fault-rule.js'
+import type { IoMetrics } from '../taskmanager/task-reading.js'
 import type { ActiveRule, FaultRules, Held } from './fault-rules.js'
 import { matchesJob, matchesTask, type NamedJob } from './targets.js'
 

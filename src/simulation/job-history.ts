@@ -1,9 +1,9 @@
 import { resolve } from 'node:path'
 import type { CheckpointStats } from '../checkpoint/checkpoint-stats.js'
 import type { JobId } from '../core/ids.js'
+import { isGloballyTerminal } from '../core/states.js'
 import { type JobGraph, operatorsOf } from '../graph/job-graph.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import { isGloballyTerminal } from '../scheduler/states.js'
 
 const MAX_NAMES = 1000
 const MAX_RUNS_OF_A_NAME = 100

@@ -1,7 +1,7 @@
 import type { JobId } from '../core/ids.js'
+import type { JobStatus } from '../core/states.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
 import type { Holds } from '../scheduler/holds.js'
-import type { JobStatus } from '../scheduler/states.js'
 import type { FaultRules, Held } from './fault-rules.js'
 import { matchesJob } from './targets.js'
 

@@ -1,5 +1,5 @@
+import type { Effect } from '../api/fault-rule.js'
 import { isObject } from '../core/field-error.js'
-import type { Effect } from './fault-rule.js'
 import { JobHistory } from './job-history.js'
 import { Redactor } from './redact.js'
 

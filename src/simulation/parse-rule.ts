@@ -1,6 +1,3 @@
-import { type FieldPath, isObject, refuse, shown } from '../core/field-error.js'
-import { choice, described, named, record, type TSchema, Type } from '../core/schema.js'
-import { read } from '../core/validate.js'
 import {
   ANSWER,
   COUNT,
@@ -10,7 +7,10 @@ import {
   JOB,
   type ParsedRule,
   RULE_FIELDS,
-} from './fault-rule.js'
+} from '../api/fault-rule.js'
+import { type FieldPath, isObject, refuse, shown } from '../core/field-error.js'
+import { choice, described, named, record, type TSchema, Type } from '../core/schema.js'
+import { read } from '../core/validate.js'
 
 function schemaOf(effect: Effect): TSchema {
   const { summary, fields, required } = { required: [], ...EFFECTS[effect] }

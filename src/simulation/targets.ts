@@ -1,3 +1,4 @@
+import type { JobMatch, ParsedRule, TaskMatch } from '../api/fault-rule.js'
 import { at } from '../core/errors.js'
 import { type FieldPath, refuse, shown } from '../core/field-error.js'
 import type { JobId } from '../core/ids.js'
@@ -6,7 +7,6 @@ import { operatorIdOfUid } from '../graph/hashing.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type { ExecutionAttempt } from '../taskmanager/gateway.js'
 import { type VertexShape, vertexShapes } from '../taskmanager/simulated/vertex-shape.js'
-import type { JobMatch, ParsedRule, TaskMatch } from './fault-rule.js'
 import { pathPattern, routesOf } from './path-pattern.js'
 
 export interface NamedJob {

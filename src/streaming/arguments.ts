@@ -1,6 +1,6 @@
 import { types } from 'node:util'
 import { InvalidInputError } from '../core/errors.js'
-import type { AnyProcessFunction, Field } from './program.js'
+import type { AnyProcessFunction, Field } from './functions.js'
 
 // The types say most of this too, but nothing checks them in JavaScript or under `flinklet run`.
 

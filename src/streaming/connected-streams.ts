@@ -4,13 +4,13 @@ import { type KeyField, keySelector } from './fields.js'
 import type {
   CoProcessFunction,
   FlatMapFunction,
-  Key,
   KeyedContext,
   KeyedCoProcessFunction,
   MapFunction,
   RuntimeContext,
 } from './functions.js'
 import type { OperatorDescriptor } from './program.js'
+import type { Key } from './state.js'
 import { addOperator, isKeyed, type Pipeline, type Transformation } from './transformation.js'
 
 /** `K` is `never` until both streams are keyed. */

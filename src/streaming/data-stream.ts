@@ -21,7 +21,6 @@ import {
 } from './fields.js'
 import type {
   FlatMapFunction,
-  Key,
   KeyedContext,
   KeyedProcessContext,
   KeyedProcessFunction,
@@ -50,7 +49,7 @@ import type {
   WindowAssigner,
 } from './program.js'
 import type { BuiltInSink, Sink } from './sink.js'
-import type { StateDeclarations } from './state.js'
+import type { Key, StateDeclarations } from './state.js'
 import {
   addOperator,
   type FeedbackTransformation,

@@ -1,5 +1,6 @@
 import { knownOptions, refuse, userFunction, wholeNumber } from './arguments.js'
-import type { AnyProcessFunction, DeclaredStates } from './program.js'
+import type { AnyProcessFunction } from './functions.js'
+import type { DeclaredStates } from './program.js'
 import {
   STATE_KINDS,
   type StateDeclaration,

@@ -1,3 +1,4 @@
+import type { JobExecutionResult } from '../api/job-result.js'
 import { type Configuration, layered } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { MAX_PARALLELISM } from '../graph/limits.js'
@@ -18,7 +19,7 @@ import {
   type JsonLinesOptions,
   type TextFileOptions,
 } from './file-connectors.js'
-import type { JobClient, JobExecutionResult, JobSubmission } from './job-client.js'
+import type { JobClient, JobSubmission } from './job-client.js'
 import {
   type CheckpointingOptions,
   checkpointingConfiguration,

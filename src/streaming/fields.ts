@@ -1,6 +1,6 @@
 import { fieldName, nothingMore, userFunction } from './arguments.js'
-import type { Key } from './functions.js'
 import type { KeySelector, Reduction } from './program.js'
+import type { Key } from './state.js'
 
 type IndexOf<P> = P extends `${infer Index extends number}` ? Index : never
 

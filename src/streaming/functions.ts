@@ -1,13 +1,11 @@
 import type {
+  Key,
   KeyedStateStore,
   MapState,
   OperatorStateStore,
   ReadOnlyBroadcastState,
   StateDeclarations,
 } from './state.js'
-
-export type KeyPart = string | number | bigint | boolean | null
-export type Key = KeyPart | readonly Key[]
 
 export interface TaskInfo {
   readonly jobId: string
@@ -161,3 +159,14 @@ export interface TimeWindow {
 export interface WindowContext<K> extends ProcessContext, KeyedContext<K> {
   readonly window: TimeWindow
 }
+
+/** A property name or a tuple index. */
+export type Field = string | number
+
+export type AnyProcessFunction = Partial<
+  ProcessFunction<unknown, unknown, KeyedProcessContext<unknown>> &
+    CoProcessFunction<unknown, unknown, unknown, KeyedProcessContext<unknown>> &
+    OnTimer<unknown, unknown> & {
+      processBroadcastElement: ProcessElement<unknown, unknown, KeyedProcessContext<unknown>>
+    }
+>

@@ -1,4 +1,5 @@
-export { type AsyncContext, AsyncDataStream, type AsyncFunction } from './async-data-stream.js'
+export { AsyncDataStream } from './async-data-stream.js'
+export type { AsyncContext, AsyncFunction } from './async-functions.js'
 export type { BroadcastConnectedStream, BroadcastStream } from './broadcast-streams.js'
 export type { GeneratorLimits } from './built-in-sources.js'
 export type { ConnectedStreams } from './connected-streams.js'
@@ -25,7 +26,6 @@ export {
   type Collector,
   type CoProcessFunction,
   type Emitted,
-  type Key,
   type KeyedBroadcastProcessFunction,
   type KeyedContext,
   type KeyedCoProcessFunction,
@@ -40,14 +40,15 @@ export {
   type TimeWindow,
   type WindowContext,
 } from './functions.js'
-export type { JobExecutionResult } from './job-client.js'
 export type { CheckpointingOptions, RestartStrategy, RuntimeExecutionMode } from './job-settings.js'
-export type { IntervalJoinContext, IntervalJoined, JoinedStreams } from './joins.js'
+export type { IntervalJoinContext } from './join-functions.js'
+export type { IntervalJoined, JoinedStreams } from './joins.js'
 export type { DataStreamSink } from './operator-settings.js'
 export type { WatermarkStrategy, WindowAssigner } from './program.js'
 export type { Sink, SinkContext, SinkWriter } from './sink.js'
 export type { Source, SourceBatch, SourceContext } from './source.js'
 export type {
+  Key,
   ListState,
   MapState,
   ReadOnlyBroadcastState,

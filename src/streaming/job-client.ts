@@ -1,3 +1,4 @@
+import type { JobExecutionResult } from '../api/job-result.js'
 import type { JobId } from '../core/ids.js'
 import type { StreamGraph } from '../graph/stream-graph.js'
 import type { CollectChunk, JobProgram } from './program.js'
@@ -9,12 +10,6 @@ export interface JobSubmission {
 
 /** The accumulator of the records that windows have dropped. It exists once one has been. */
 export const LATE_RECORDS = 'numLateRecordsDropped'
-
-export interface JobExecutionResult {
-  readonly jobId: JobId
-  readonly netRuntimeMs: number
-  readonly accumulators: Readonly<Record<string, unknown>>
-}
 
 /** What an environment needs of a job that it has submitted. */
 export interface JobClient {

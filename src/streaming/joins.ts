@@ -2,15 +2,9 @@ import { InvalidInputError } from '../core/errors.js'
 import { someText, userFunction, wholeNumber } from './arguments.js'
 import { SingleOutputStreamOperator } from './data-stream.js'
 import { type KeyField, keySelector } from './fields.js'
-import type {
-  Collector,
-  Emitted,
-  Key,
-  KeyedContext,
-  ProcessContext,
-  WindowContext,
-} from './functions.js'
+import type { CoGroupFunction, JoinFunction, ProcessJoinFunction } from './join-functions.js'
 import type { IntervalJoinDescriptor, KeySelector, WindowAssigner, WindowJoin } from './program.js'
+import type { Key } from './state.js'
 import {
   addOperator,
   isKeyed,
@@ -20,29 +14,6 @@ import {
 } from './transformation.js'
 import type { AnyTrigger } from './triggers.js'
 import { type TagFor, WindowedStream } from './windowed-stream.js'
-
-export type JoinFunction<A, B, K, R> = (left: A, right: B, context: WindowContext<K>) => R
-
-/** Either side may be empty, which is how an outer join is written. */
-export type CoGroupFunction<A, B, K, R> = (
-  lefts: A[],
-  rights: B[],
-  context: WindowContext<K>,
-  out: Collector<R>,
-) => Emitted<R>
-
-/** Its `timestamp`, which the results get, is the later of the two. */
-export interface IntervalJoinContext<K> extends ProcessContext, KeyedContext<K> {
-  readonly leftTimestamp: number
-  readonly rightTimestamp: number
-}
-
-export type ProcessJoinFunction<A, B, K, R> = (
-  left: A,
-  right: B,
-  context: IntervalJoinContext<K>,
-  out: Collector<R>,
-) => Emitted<R>
 
 type Inputs = readonly [left: Transformation, right: Transformation]
 type Kind = WindowJoin['kind']

@@ -1,19 +1,17 @@
-import type { AsyncFunction } from './async-data-stream.js'
+import type { AsyncFunction } from './async-functions.js'
 import type {
   AggregateFunction,
-  CoProcessFunction,
+  AnyProcessFunction,
+  Field,
   FlatMapFunction,
   KeyedContext,
-  KeyedProcessContext,
   MapFunction,
-  OnTimer,
   ProcessElement,
-  ProcessFunction,
   ReduceFunction,
   TimeDomain,
   WindowContext,
 } from './functions.js'
-import type { CoGroupFunction, JoinFunction, ProcessJoinFunction } from './joins.js'
+import type { CoGroupFunction, JoinFunction, ProcessJoinFunction } from './join-functions.js'
 import type { BuiltInSink, Sink } from './sink.js'
 import type { BuiltInSource, Source } from './source.js'
 import type { StateDeclaration } from './state.js'
@@ -37,9 +35,6 @@ export interface NodeProgram {
 }
 
 export type DeclaredStates = Readonly<Record<string, StateDeclaration>>
-
-/** A property name or a tuple index. */
-export type Field = string | number
 
 /** A function, a field, or null for the one key of `windowAll`. */
 export type KeySelector = ((record: unknown) => unknown) | Field | null
@@ -112,14 +107,6 @@ export interface IntervalJoinDescriptor {
   readonly leftLateDataTag?: string
   readonly rightLateDataTag?: string
 }
-
-export type AnyProcessFunction = Partial<
-  ProcessFunction<unknown, unknown, KeyedProcessContext<unknown>> &
-    CoProcessFunction<unknown, unknown, unknown, KeyedProcessContext<unknown>> &
-    OnTimer<unknown, unknown> & {
-      processBroadcastElement: ProcessElement<unknown, unknown, KeyedProcessContext<unknown>>
-    }
->
 
 export interface AsyncDescriptor {
   readonly kind: 'async'

@@ -1,5 +1,3 @@
-import type { Key } from './functions.js'
-
 // State is copied on the way in and on the way out: only these methods change it.
 
 export interface ValueState<T> {
@@ -66,3 +64,6 @@ export interface StateDeclaration {
 
 /** All the named states of a function. It may use no other, so a restore can be proven. */
 export type StateDeclarations = Readonly<Record<string, StateKind | StateDeclaration>>
+
+export type KeyPart = string | number | bigint | boolean | null
+export type Key = KeyPart | readonly Key[]

@@ -7,7 +7,7 @@ import type { OperatorId } from '../core/ids.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type { VertexParallelism } from '../graph/parallelism.js'
 import type { TaskManager } from './resource-manager.js'
-import type { TaskReader } from './task-reading.js'
+import type { IoMetrics, TaskReading } from './task-reading.js'
 
 export type { TaskStateSnapshot, VertexParallelism }
 
@@ -45,17 +45,6 @@ export interface CheckpointRequest {
   readonly tasks: readonly ExecutionAttempt[]
   /** For tasks that write their own state files. */
   stateFolder(): StateFolder
-}
-
-/** Counted from the start of the attempt. Records and bytes are those that cross vertices. */
-export interface IoMetrics {
-  readonly readRecords: number
-  readonly writeRecords: number
-  readonly readBytes: number
-  readonly writeBytes: number
-  readonly busyMs: number
-  readonly idleMs: number
-  readonly backPressuredMs: number
 }
 
 export interface Accumulator {
@@ -141,3 +130,6 @@ export interface TaskExecutorContext {
 }
 
 export type TaskExecutorFactory = (context: TaskExecutorContext) => TaskExecutorGateway
+
+/** Good for one instant. Undefined for an attempt that has not started, or has a successor. */
+export type TaskReader = (task: ExecutionAttempt) => TaskReading | undefined

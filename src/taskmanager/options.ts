@@ -1,13 +1,11 @@
 import { type ConfigOption, decimal, duration, oneOf, option } from '../core/configuration.js'
+import { OPTION_LEVELS } from '../core/option-levels.js'
 
 /** `simulated` submits only the topology of a job that has code. */
 export const JOB_MODE = option('sim.job.mode', oneOf('executed', 'simulated'), 'executed')
 
 /** A simulated job's sources end this long after its first tasks start. */
 export const JOB_DURATION = option('sim.job.duration', duration, undefined)
-
-/** `flink` sets a plan's options at the levels that an upload's have. */
-export const OPTION_LEVELS = option('sim.job.option-levels', oneOf('any', 'flink'), 'any')
 
 /** How many times faster than real time the clock runs. */
 export const CLOCK_SPEED = option('sim.clock.speed', decimal(1, 10_000), 1)

@@ -1,6 +1,5 @@
 import { at } from '../core/errors.js'
-import type { IoMetrics } from './gateway.js'
-import { NO_IO, splitSecond, type TaskReading } from './task-reading.js'
+import { type IoMetrics, NO_IO, splitSecond, type TaskReading } from './task-reading.js'
 
 /** The span of "now": that of busy times always, and of rates unless they are averaged. */
 const MOMENT_MS = 1000

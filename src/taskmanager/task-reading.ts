@@ -1,5 +1,3 @@
-import type { ExecutionAttempt, IoMetrics } from './gateway.js'
-
 export const NO_IO: IoMetrics = {
   readRecords: 0,
   writeRecords: 0,
@@ -36,9 +34,6 @@ export interface TaskReading {
   readonly keyedStateBytes?: number
 }
 
-/** Good for one instant. Undefined for an attempt that has not started, or has a successor. */
-export type TaskReader = (task: ExecutionAttempt) => TaskReading | undefined
-
 /** A second split into whole milliseconds, as Flink's gauges are. */
 export function splitSecond(
   busy: number,
@@ -47,4 +42,15 @@ export function splitSecond(
   const busyMs = Math.min(1000, Math.round(busy))
   const backPressuredMs = Math.min(1000, Math.round(busy + backPressured)) - busyMs
   return { busyMs, backPressuredMs, idleMs: 1000 - busyMs - backPressuredMs }
+}
+
+/** Counted from the start of the attempt. Records and bytes are those that cross vertices. */
+export interface IoMetrics {
+  readonly readRecords: number
+  readonly writeRecords: number
+  readonly readBytes: number
+  readonly writeBytes: number
+  readonly busyMs: number
+  readonly idleMs: number
+  readonly backPressuredMs: number
 }

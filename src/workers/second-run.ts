@@ -1,4 +1,4 @@
-import { JobHandle } from '../client/job-handle.js'
+import { JobHandle } from '../client/cluster-client.js'
 import { InvalidInputError } from '../core/errors.js'
 import type { EnvironmentJob } from '../environments/environments.js'
 import type { BundleCode, JobModule } from '../packaging/code-format.js'

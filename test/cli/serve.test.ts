@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import t from 'tap'
+import { tokenPath } from '../../src/core/token-file.js'
 import { ClusterClient } from '../../src/index.js'
-import { tokenPath } from '../../src/storage/token-file.js'
 import { clusterFor, ENDLESS } from '../client/support.js'
 import { flinklet, startFlinklet } from '../support/cli.js'
 

@@ -1,7 +1,7 @@
 import dns from 'node:dns'
 import t from 'tap'
 import { startCluster } from '../../src/cluster/cluster.js'
-import { readToken } from '../../src/storage/token-file.js'
+import { readToken } from '../../src/core/token-file.js'
 import { temporaryFolder } from '../support/folders.js'
 import { pipeline } from '../support/scripted-cluster.js'
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import t from 'tap'
+import { matchesBody } from '../../src/api/body-pattern.js'
 import { MANUAL_CLOCK_START } from '../../src/core/clock.js'
-import { matchesBody } from '../../src/simulation/body-pattern.js'
 import { startCluster } from '../../src/testing.js'
 import { twoVertexPlan } from '../support/rest.js'
 import { jarOf, uploadJar } from '../support/uploads.js'

@@ -1,5 +1,5 @@
+import { EVENTS } from '../../src/api/fault-rule.js'
 import { Random } from '../../src/core/random.js'
-import { EVENTS } from '../../src/simulation/fault-rule.js'
 
 export class Dice extends Random {
   chance(probability: number) {

@@ -1,7 +1,8 @@
 import { chmodSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import t from 'tap'
-import { readToken, tokenPath, writeToken } from '../../src/storage/token-file.js'
+import { readToken, tokenPath } from '../../src/core/token-file.js'
+import { writeToken } from '../../src/storage/token-file.js'
 
 t.beforeEach((t) => {
   process.env.TMPDIR = t.testdir()

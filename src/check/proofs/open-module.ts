@@ -5,8 +5,8 @@ import type { JobFile } from '../../packaging/loading/job-file.js'
 import { PlannedModule } from '../../packaging/loading/plan-module.js'
 import { loadOperator } from '../../taskmanager/executed/state-transfer.js'
 import { JOB_MODE } from '../../taskmanager/options.js'
-import type { CheckOptions } from '../check-savepoint.js'
-import type { OpenedJob } from '../open-job.js'
+import type { OpenedJob } from '../check-job.js'
+import type { CheckOptions } from '../check-options.js'
 import { type Prover, trialOf } from '../prove.js'
 
 /** Runs the module up to its job, in the process that will then read its operators' state. */

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import type { JobSummary } from '../../client/job-views.js'
+import { isGloballyTerminal } from '../../core/states.js'
 import { count } from '../../core/words.js'
-import { isGloballyTerminal } from '../../scheduler/states.js'
 import { addClusterOptions, type ClusterFlags, connect } from '../flags/cluster-flags.js'
 import { formatDuration, formatTable, formatTime } from '../print/table.js'
 import { print, printJson } from '../print/terminal.js'

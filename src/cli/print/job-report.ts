@@ -1,11 +1,11 @@
+import type { JobHandle } from '../../client/cluster-client.js'
 import { RequestRefusedError } from '../../client/errors.js'
-import type { JobHandle } from '../../client/job-handle.js'
 import type { CheckpointSummary, JobDetails, JobException } from '../../client/job-views.js'
 import { parseStackTrace } from '../../client/parse-throwable.js'
 import type { WaitOptions } from '../../client/waiting.js'
 import { headline, rootCause } from '../../core/errors.js'
+import { isGloballyTerminal } from '../../core/states.js'
 import { count } from '../../core/words.js'
-import { isGloballyTerminal } from '../../scheduler/states.js'
 
 /** What `status` prints, and `run` follows. */
 export interface JobReport extends JobDetails {

@@ -1,14 +1,15 @@
 import { once } from 'node:events'
+import type { JobExecutionResult } from '../../api/job-result.js'
+import type { JobHandle } from '../../client/cluster-client.js'
 import { JobFailedError } from '../../client/errors.js'
-import type { JobHandle } from '../../client/job-handle.js'
 import { waitUntilInitialized } from '../../client/job-waits.js'
 import { overridesOf } from '../../client/submission.js'
 import { type WaitOptions, withDeadline } from '../../client/waiting.js'
 import { InvalidInputError } from '../../core/errors.js'
+import type { AttachedCode } from '../../environments/attached-code.js'
 import { withoutClusterOptions } from '../../environments/embedded-cluster.js'
 import { EnvironmentJob } from '../../environments/environments.js'
 import {
-  type AttachedCode,
   attachLocalCode,
   attachShippedCode,
   type PackCode,
@@ -17,7 +18,7 @@ import {
 import type { JobGraph } from '../../graph/job-graph.js'
 import { withOverrides } from '../../graph/overrides.js'
 import { StreamGraph } from '../../graph/stream-graph.js'
-import type { JobExecutionResult, JobSubmission } from '../../streaming/job-client.js'
+import type { JobSubmission } from '../../streaming/job-client.js'
 import { FirstRunRecorder } from '../../workers/first-run.js'
 import { loadModule, prepareModule } from '../../workers/load-module.js'
 import { startWatchdog } from '../../workers/watchdog.js'

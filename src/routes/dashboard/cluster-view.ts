@@ -5,8 +5,8 @@ import {
   type Tally,
   type TaskManagerRow,
 } from '../../api/dashboard.js'
+import { EXECUTION_STATES, isGloballyTerminal, type StateCounts } from '../../core/states.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import { EXECUTION_STATES, isGloballyTerminal, type StateCounts } from '../../scheduler/states.js'
 import type { TaskManager } from '../../taskmanager/resource-manager.js'
 import type { RouteContext } from '../context.js'
 

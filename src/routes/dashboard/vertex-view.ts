@@ -1,9 +1,9 @@
 import type { Activity, AttemptSpan, Cell, LiveVertex, SubtaskRow } from '../../api/dashboard.js'
+import { aggregateState, type ExecutionState, isTerminal } from '../../core/states.js'
 import type {
   AccessExecution,
   AccessExecutionJobVertex,
 } from '../../scheduler/access-execution-graph.js'
-import { aggregateState, type ExecutionState, isTerminal } from '../../scheduler/states.js'
 import type { VertexMetrics } from '../metrics/metric-store.js'
 import { tally } from './cluster-view.js'
 

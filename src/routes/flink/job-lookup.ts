@@ -1,15 +1,14 @@
 import { at } from '../../core/errors.js'
 import type { JobId, JobVertexId } from '../../core/ids.js'
+import { isGloballyTerminal, isTerminal } from '../../core/states.js'
 import type { DispatcherGateway } from '../../dispatcher/dispatcher-gateway.js'
 import type {
   AccessExecution,
   AccessExecutionGraph,
   AccessExecutionJobVertex,
 } from '../../scheduler/access-execution-graph.js'
-import { isGloballyTerminal, isTerminal } from '../../scheduler/states.js'
-import type { IoMetrics } from '../../taskmanager/gateway.js'
 import { JOB_DETAILS_LAG, METRICS_LAG } from '../../taskmanager/options.js'
-import { NO_IO } from '../../taskmanager/task-reading.js'
+import { type IoMetrics, NO_IO } from '../../taskmanager/task-reading.js'
 import type { RouteContext } from '../context.js'
 import { notFoundError, type RestError, restHandlerError } from '../errors.js'
 import { metricStore } from '../metrics/metric-store.js'

@@ -1,6 +1,6 @@
 import { completionException, headline } from '../../core/errors.js'
+import { isGloballyTerminal } from '../../core/states.js'
 import { JobNotFoundError } from '../../dispatcher/errors.js'
-import { isGloballyTerminal } from '../../scheduler/states.js'
 import { FAITHFUL, route, routes } from '../api.js'
 import { restHandlerError } from '../errors.js'
 import { ErrorBody, Id, oneOf, Type } from '../schema.js'

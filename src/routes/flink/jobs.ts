@@ -1,7 +1,7 @@
 import { FLINK_RELEASES } from '../../core/flink-version.js'
+import { isGloballyTerminal } from '../../core/states.js'
 import { operatorIdOfUid } from '../../graph/hashing.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import { isGloballyTerminal } from '../../scheduler/states.js'
 import { FAITHFUL, modelled, route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { unknownJobAsInternalError } from '../errors.js'

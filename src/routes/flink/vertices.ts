@@ -1,6 +1,6 @@
 import { FLINK_RELEASES } from '../../core/flink-version.js'
+import { aggregateState, emptyStateCounts, isTerminal } from '../../core/states.js'
 import type { AccessExecution } from '../../scheduler/access-execution-graph.js'
-import { aggregateState, emptyStateCounts, isTerminal } from '../../scheduler/states.js'
 import { FAITHFUL, modelled, route, routes } from '../api.js'
 import { ErrorBody, ExecutionStateName, Id, type Static, Type } from '../schema.js'
 import { AccumulatorList, accumulatorsView } from '../views/accumulators.js'

@@ -1,11 +1,11 @@
 import { at } from '../../core/errors.js'
 import type { JobId, JobVertexId } from '../../core/ids.js'
+import { isGloballyTerminal, isTerminal } from '../../core/states.js'
 import type { DispatcherGateway } from '../../dispatcher/dispatcher-gateway.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import { isGloballyTerminal, isTerminal } from '../../scheduler/states.js'
+import type { TaskReader } from '../../taskmanager/gateway.js'
 import { METRICS_LAG } from '../../taskmanager/options.js'
 import { vertexShapes } from '../../taskmanager/simulated/vertex-shape.js'
-import type { TaskReader } from '../../taskmanager/task-reading.js'
 import type { RouteContext } from '../context.js'
 import { type MetricGroup, metricGroup } from './metric-group.js'
 import {

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream'
 import { at } from '../../core/errors.js'
+import { isTerminal } from '../../core/states.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import { isTerminal } from '../../scheduler/states.js'
 import { route } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { FILTER_LABELS } from '../options.js'

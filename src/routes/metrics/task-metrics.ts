@@ -1,7 +1,6 @@
 import type { AccessExecution } from '../../scheduler/access-execution-graph.js'
-import type { IoMetrics } from '../../taskmanager/gateway.js'
 import type { ShapeOperator, VertexShape } from '../../taskmanager/simulated/vertex-shape.js'
-import type { Meter, TaskReading } from '../../taskmanager/task-reading.js'
+import type { IoMetrics, Meter, TaskReading } from '../../taskmanager/task-reading.js'
 import { javaDouble, javaLong, type MetricGroup } from './metric-group.js'
 
 export interface TaskMetric {

@@ -1,15 +1,7 @@
+import { ClockReading } from '../../api/readings.js'
 import { MANUAL_CLOCK_HEADER } from '../../core/clock.js'
 import { CLOCK_SPEED } from '../../taskmanager/options.js'
 import { type RouteModule, route, routes } from '../api.js'
-import { oneOf, type Static, Type } from '../schema.js'
-
-const ClockReading = Type.Object({
-  now: Type.Integer({ description: 'Milliseconds since the epoch.' }),
-  kind: oneOf(['real', 'manual']),
-  speed: Type.Number({ description: 'How many times faster than real time it runs; 0 if manual.' }),
-})
-
-export type ClockReading = Static<typeof ClockReading>
 
 const markManualClock: RouteModule = (api, context) => {
   api.addHook('onRequest', (_request, reply, done) => {

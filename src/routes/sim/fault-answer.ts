@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http'
 import type { FastifyReply } from 'fastify'
+import type { ParsedRule } from '../../api/fault-rule.js'
 import { escapeHtml4 } from '../../graph/html-entities.js'
-import type { ParsedRule } from '../../simulation/fault-rule.js'
 
 export const NO_LEADER =
   'Service temporarily unavailable due to an ongoing leader election. Please refresh.'

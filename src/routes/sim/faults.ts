@@ -1,4 +1,4 @@
-import { type Fault, RULE_FIELDS } from '../../simulation/fault-rule.js'
+import { type Fault, RULE_FIELDS } from '../../api/fault-rule.js'
 import type { ActiveRule } from '../../simulation/fault-rules.js'
 import { parseRule, RULE } from '../../simulation/parse-rule.js'
 import { checkRoute } from '../../simulation/targets.js'

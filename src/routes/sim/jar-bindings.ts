@@ -1,5 +1,6 @@
+import { JAR_BINDING } from '../../api/jar-binding.js'
 import type { JarBinding } from '../../jars/jar-bindings.js'
-import { JAR_BINDING, parseJarBinding } from '../../jars/parse-jar-binding.js'
+import { parseJarBinding } from '../../jars/parse-jar-binding.js'
 import { route, routes } from '../api.js'
 import { RestError } from '../errors.js'
 import { isTrusted } from '../safety.js'

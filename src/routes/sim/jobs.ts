@@ -1,54 +1,10 @@
+import { JobInsight } from '../../api/readings.js'
 import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
 import { Redactor } from '../../simulation/redact.js'
 import { type RouteModule, routes } from '../api.js'
 import { RestError } from '../errors.js'
-import {
-  ErrorBody,
-  Id,
-  JobParams,
-  JobStatusName,
-  nullable,
-  oneOf,
-  type Static,
-  Type,
-} from '../schema.js'
+import { ErrorBody, JobParams, Type } from '../schema.js'
 import { maskedJobConfiguration } from '../views/configuration.js'
-
-const RestoredFrom = Type.Object({
-  checkpointId: Type.Integer(),
-  externalPath: Type.String(),
-  drained: Type.Optional(
-    Type.Boolean({ description: 'It is the savepoint of a stop with drain.' }),
-  ),
-  operators: Type.Array(
-    Type.Object({
-      operatorId: Id,
-      name: Type.Optional(Type.String()),
-      uid: Type.Optional(Type.String()),
-      outcome: oneOf(['restored', 'new', 'dropped']),
-      stateSize: Type.Integer(),
-    }),
-  ),
-})
-
-const JobInsight = Type.Object({
-  jobId: Id,
-  name: Type.String(),
-  status: JobStatusName,
-  executed: Type.Boolean({ description: 'Whether user code runs, or the load model stands in.' }),
-  graphOrigin: nullable(Type.String({ description: "Where a jar's graph came from." })),
-  entryClass: nullable(Type.String({ description: 'Of a job that was run from a jar.' })),
-  args: nullable(
-    Type.Array(Type.String(), { description: "What the jar's main gets, with secrets masked." }),
-  ),
-  waitingReason: nullable(Type.String({ description: 'Why the job is not making progress.' })),
-  restoredFrom: nullable(RestoredFrom),
-  statusHistory: Type.Array(Type.Object({ status: JobStatusName, timestamp: Type.Integer() })),
-  numRestarts: Type.Integer(),
-  numRescales: Type.Integer(),
-})
-
-export type JobInsight = Static<typeof JobInsight>
 
 const insightRoute: RouteModule = (api, context) => {
   const schema = {

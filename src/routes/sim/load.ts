@@ -1,5 +1,5 @@
+import { JOB_LOAD } from '../../api/load-format.js'
 import type { JobId } from '../../core/ids.js'
-import { JOB_LOAD } from '../../taskmanager/simulated/load-format.js'
 import { route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { RestError } from '../errors.js'

@@ -1,5 +1,5 @@
 import type { JobId } from '../../core/ids.js'
-import { isGloballyTerminal } from '../../scheduler/states.js'
+import { isGloballyTerminal } from '../../core/states.js'
 import type { Feed, FeedPage, JobOutput } from '../../taskmanager/executed/job-outputs.js'
 import { route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'

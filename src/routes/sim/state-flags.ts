@@ -1,6 +1,6 @@
 import type { JobId } from '../../core/ids.js'
+import { isGloballyTerminal } from '../../core/states.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import { isGloballyTerminal } from '../../scheduler/states.js'
 import { type JobHistory, type JobRun, placeOf } from '../../simulation/job-history.js'
 import type { Exchange, JournalFlag } from '../../simulation/journal.js'
 import type { RouteContext } from '../context.js'

@@ -1,13 +1,13 @@
 import { at } from '../../core/errors.js'
 import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type { JobVertexId } from '../../core/ids.js'
+import { emptyStateCounts } from '../../core/states.js'
 import { isIncremental } from '../../graph/incremental.js'
 import { type JobGraph, type JobVertex, operatorsOf } from '../../graph/job-graph.js'
 import type {
   AccessExecutionGraph,
   AccessExecutionJobVertex,
 } from '../../scheduler/access-execution-graph.js'
-import { emptyStateCounts } from '../../scheduler/states.js'
 
 // The scheduler has every task of a dynamic BATCH job from the start. Flink makes them as it goes.
 

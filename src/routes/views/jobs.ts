@@ -1,9 +1,4 @@
 import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
-import { isIncremental } from '../../graph/incremental.js'
-import { PIPELINE_MAX_PARALLELISM } from '../../graph/options.js'
-import { planView } from '../../graph/plan-view.js'
-import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import { isAdaptive } from '../../scheduler/options.js'
 import {
   aggregateState,
   EXECUTION_STATES,
@@ -11,7 +6,12 @@ import {
   emptyStateCounts,
   isGloballyTerminal,
   JOB_STATUSES,
-} from '../../scheduler/states.js'
+} from '../../core/states.js'
+import { isIncremental } from '../../graph/incremental.js'
+import { PIPELINE_MAX_PARALLELISM } from '../../graph/options.js'
+import { planView } from '../../graph/plan-view.js'
+import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
+import { isAdaptive } from '../../scheduler/options.js'
 import {
   ExecutionStateName,
   fields,

@@ -1,9 +1,9 @@
 import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
+import { EXECUTION_STATES, type ExecutionState, isTerminal } from '../../core/states.js'
 import type {
   AccessExecution,
   TaskManagerLocation,
 } from '../../scheduler/access-execution-graph.js'
-import { EXECUTION_STATES, type ExecutionState, isTerminal } from '../../scheduler/states.js'
 import { NO_IO } from '../../taskmanager/task-reading.js'
 import type { RouteContext } from '../context.js'
 import { ExecutionStateName, fields, named, only, type Static, Type } from '../schema.js'

@@ -1,29 +1,9 @@
 import { type FlinkConnector, onlyOnFlink } from '../../streaming/flink-connectors.js'
 import type { AnySink, AnySource } from '../../streaming/program.js'
-import type { Sink, SinkContext } from '../../streaming/sink.js'
 import type { MaybePromise, Source } from '../../streaming/source.js'
 import { UnrecoverableError } from '../unrecoverable.js'
 import { collectionSource, generatorSource, sequenceSource } from './ranges.js'
-
-/** The `end` is that of a task which finishes or stops, and comes even with nothing to commit. */
-export type CommitOccasion = 'restore' | 'restoreOfStop' | 'checkpoint' | 'end'
-
-export type CommitContext = Pick<SinkContext, 'jobId' | 'operatorName' | 'restoredCheckpointId'>
-
-/** Only a built-in sink is told the occasion. */
-export interface ResolvedSink<Committable = unknown> extends Sink<unknown, Committable> {
-  commit?(
-    committables: Committable[],
-    context: SinkContext,
-    occasion?: CommitOccasion,
-  ): MaybePromise<void>
-  /** Rejects as `commit` would, and changes nothing. */
-  checkCommit?(
-    committables: Committable[],
-    context: CommitContext,
-    occasion: CommitOccasion,
-  ): Promise<unknown>
-}
+import type { ResolvedSink } from './resolved-sink.js'
 
 /** Each takes the `options` of its descriptor. */
 type Factories<Connector> = ReadonlyMap<string, (options: never) => MaybePromise<Connector>>

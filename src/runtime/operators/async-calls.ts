@@ -1,6 +1,6 @@
 import type { Timer } from '../../core/clock.js'
 import { FlinkError, throwable } from '../../core/errors.js'
-import type { AsyncContext } from '../../streaming/async-data-stream.js'
+import type { AsyncContext } from '../../streaming/async-functions.js'
 import type { AsyncDescriptor } from '../../streaming/program.js'
 import { describeValue } from '../unrecoverable.js'
 import type { Behaviour, CallsInFlight } from './behaviour.js'

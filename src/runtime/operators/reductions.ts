@@ -1,4 +1,5 @@
-import type { Field, Reduction } from '../../streaming/program.js'
+import type { Field } from '../../streaming/functions.js'
+import type { Reduction } from '../../streaming/program.js'
 import { recordCopier } from '../shapes.js'
 import type { KeyId } from '../state/keys.js'
 import { describeValue } from '../unrecoverable.js'

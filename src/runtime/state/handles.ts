@@ -1,6 +1,11 @@
 import { isPrimitive } from '../../streaming/data/copy.js'
-import type { Key } from '../../streaming/functions.js'
-import type { ListState, MapState, StateDeclaration, ValueState } from '../../streaming/state.js'
+import type {
+  Key,
+  ListState,
+  MapState,
+  StateDeclaration,
+  ValueState,
+} from '../../streaming/state.js'
 import type { RuntimeClock } from '../clock.js'
 import { recordCopier } from '../shapes.js'
 import type { KeyedState, ListTable, MapTable } from './backend.js'

@@ -1,4 +1,4 @@
-import type { Key, KeyPart } from '../../streaming/functions.js'
+import type { Key, KeyPart } from '../../streaming/state.js'
 import { describeValue, UnrecoverableError } from '../unrecoverable.js'
 
 // Version 1 of the key encoding. Snapshots hold these ids, and rely on their key groups: a change

@@ -1,5 +1,5 @@
+import { MAX_AMOUNT, MAX_PARTITIONS } from '../../api/load-format.js'
 import type { PlanViewInput } from '../../graph/plan-view.js'
-import { MAX_AMOUNT, MAX_PARTITIONS } from '../../taskmanager/simulated/load-format.js'
 import type { CheckpointAnswer, JobAnswer, VertexAnswer } from './answers.js'
 import type { Measurement } from './meter.js'
 

@@ -6,12 +6,12 @@ import type {
   CheckpointRequest,
   Deployment,
   ExecutionAttempt,
-  IoMetrics,
   TaskExecutorContext,
   TaskExecutorGateway,
+  TaskReader,
 } from '../gateway.js'
 import { TaskMeter } from '../task-meter.js'
-import { NO_IO, type TaskReader } from '../task-reading.js'
+import { type IoMetrics, NO_IO } from '../task-reading.js'
 import type { JobOutput } from './job-outputs.js'
 import { kindOf, mergeAccumulators } from './merge-accumulators.js'
 import { CANCELLATION_TIMEOUT } from './options.js'

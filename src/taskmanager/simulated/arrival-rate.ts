@@ -1,23 +1,8 @@
+import { DAY_MS, type DailyCurve, type Rate } from '../../api/load-format.js'
+
 const MINUTE_MS = 60_000
-export const DAY_MS = 86_400_000
 /** Longer gaps are crossed in coarser pieces, so that an advance by years stays quick. */
 const MAX_PIECES = 20_000
-
-export interface RateStep {
-  /** Milliseconds after the load was set. */
-  readonly after: number
-  readonly rate: number
-}
-
-export interface DailyCurve {
-  readonly min: number
-  readonly max: number
-  /** Milliseconds after midnight, UTC. */
-  readonly peakAt: number
-}
-
-/** In records a second. Steps are in order of time; before the first, nothing arrives. */
-export type Rate = number | { readonly steps: readonly RateStep[] } | { readonly daily: DailyCurve }
 
 export interface ArrivalRate {
   readonly rate: Rate

@@ -1,6 +1,6 @@
+import { type LoadChange, parseLoad } from '../../api/load-format.js'
 import { at, InvalidInputError } from '../../core/errors.js'
 import { operatorIdOfUid } from '../../graph/hashing.js'
-import { type LoadChange, parseLoad } from './load-format.js'
 import type { VertexShape } from './vertex-shape.js'
 
 type WithoutDefault = 'partitions' | 'watermarkDelay'

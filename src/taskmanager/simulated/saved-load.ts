@@ -1,9 +1,9 @@
+import { VERTEX_LOAD } from '../../api/load-format.js'
 import type { StatePayload } from '../../checkpoint/snapshot.js'
 import { FlinkError, throwable } from '../../core/errors.js'
 import { FieldError } from '../../core/field-error.js'
 import { type Parsed, Type } from '../../core/schema.js'
 import { read } from '../../core/validate.js'
-import { VERTEX_LOAD } from './load-format.js'
 
 const WRITER = 'simulated/'
 const FORMAT = `${WRITER}1`

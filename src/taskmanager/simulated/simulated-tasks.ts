@@ -7,13 +7,13 @@ import type {
   CheckpointRequest,
   Deployment,
   ExecutionAttempt,
-  IoMetrics,
   JobMasterGateway,
   TaskExecutorContext,
   TaskExecutorGateway,
+  TaskReader,
 } from '../gateway.js'
 import { JOB_DURATION } from '../options.js'
-import type { TaskReader } from '../task-reading.js'
+import type { IoMetrics } from '../task-reading.js'
 import { Deployer } from './deployer.js'
 import { type JobLoad, savedLoadOf } from './job-load.js'
 import { type ReadingOptions, Readings } from './readings.js'

@@ -3,7 +3,7 @@ import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { FileSinkOptions } from '../../../streaming/file-connectors.js'
 import { UnrecoverableError } from '../../unrecoverable.js'
-import type { CommitContext, CommitOccasion } from '../built-in.js'
+import type { CommitContext, CommitOccasion } from '../resolved-sink.js'
 import { jobMark, joinLine, lineOf } from './lineage.js'
 import {
   hidden,

@@ -1,11 +1,11 @@
-import { at } from '../../core/errors.js'
+import { at } from '../core/errors.js'
 import {
   type FieldFault,
   type FieldPath,
   fieldName,
   isObject,
   refuse,
-} from '../../core/field-error.js'
+} from '../core/field-error.js'
 import {
   described,
   duration,
@@ -21,9 +21,26 @@ import {
   Type,
   tidying,
   whole,
-} from '../../core/schema.js'
-import { checked, read, reworded } from '../../core/validate.js'
-import { DAY_MS, type Rate } from './arrival-rate.js'
+} from '../core/schema.js'
+import { checked, read, reworded } from '../core/validate.js'
+
+export const DAY_MS = 86_400_000
+
+export interface RateStep {
+  /** Milliseconds after the load was set. */
+  readonly after: number
+  readonly rate: number
+}
+
+export interface DailyCurve {
+  readonly min: number
+  readonly max: number
+  /** Milliseconds after midnight, UTC. */
+  readonly peakAt: number
+}
+
+/** In records a second. Steps are in order of time; before the first, nothing arrives. */
+export type Rate = number | { readonly steps: readonly RateStep[] } | { readonly daily: DailyCurve }
 
 export const MAX_AMOUNT = 1e12
 export const MAX_PARTITIONS = 100_000

@@ -1,4 +1,4 @@
-import { invariant } from '../core/errors.js'
+import { invariant } from './errors.js'
 
 const NEXT_JOB_STATUS = {
   INITIALIZING: ['CREATED', 'CANCELLING', 'FAILED', 'SUSPENDED'],
