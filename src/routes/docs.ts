@@ -1,38 +1,40 @@
-import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
+import { readFile } from 'node:fs/promises'
 import { packageFile } from '../core/package-file.js'
 import type { RouteModule } from './api.js'
+import { mediaType } from './dashboard/media-type.js'
 
-/** Swagger UI over the package's openapi.yaml. Every file it needs is served from here. */
-async function buildReference(): Promise<FastifyInstance> {
-  const [swagger, swaggerUi] = await Promise.all([
-    import('@fastify/swagger'),
-    import('@fastify/swagger-ui'),
-  ])
-  const reference = Fastify()
-  await reference.register(swagger.default, {
-    mode: 'static',
-    specification: { path: packageFile('openapi.yaml'), baseDir: packageFile('.') },
-  })
-  await reference.register(swaggerUi.default, {
-    routePrefix: '/docs',
-    staticCSP: true,
-    validatorUrl: false,
-    theme: { title: 'Flinklet API' },
-    uiConfig: { layout: 'BaseLayout', filter: true },
-  })
-  await reference.ready()
-  return reference
-}
+const PAGE = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<title>Flinklet API</title>
+<link rel="stylesheet" href="/docs/swagger-ui.css">
+<div id="reference"></div>
+<script src="/docs/swagger-ui-bundle.js"></script>
+<script src="/docs/start.js"></script>
+</html>`
 
-/** The reference is a server of its own, built on the first visit so that it delays no start. */
+const START = `SwaggerUIBundle({ url: '/docs/json', dom_id: '#reference', deepLinking: true, filter: true })`
+
+const CONTENT_SECURITY_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'self'"
+
+const specification = (): Promise<string> => readFile(packageFile('openapi.yaml'), 'utf8')
+
+/** Swagger UI, which the build copies, over the package's openapi.yaml. */
 export const docsRoutes: RouteModule = (api) => {
-  let reference: Promise<FastifyInstance> | undefined
-  const forward = async (request: FastifyRequest, reply: FastifyReply): Promise<void> => {
-    reference ??= buildReference()
-    const server = await reference
-    reply.hijack()
-    server.routing(request.raw, reply.raw)
+  const serve = (url: string, name: string, content: () => unknown): void => {
+    api.get(url, { schema: { hide: true } }, async (_request, reply) =>
+      reply
+        .header('content-security-policy', CONTENT_SECURITY_POLICY)
+        .type(mediaType(name))
+        .send(await content()),
+    )
   }
-  api.get('/docs', { schema: { hide: true } }, forward)
-  api.get('/docs/*', { schema: { hide: true } }, forward)
+  for (const url of ['/docs', '/docs/']) serve(url, 'index.html', () => PAGE)
+  serve('/docs/start.js', 'start.js', () => START)
+  serve('/docs/yaml', 'openapi.txt', specification)
+  serve('/docs/json', 'openapi.json', async () =>
+    JSON.stringify((await import('yaml')).parse(await specification())),
+  )
+  for (const name of ['swagger-ui.css', 'swagger-ui-bundle.js'])
+    serve(`/docs/${name}`, name, () => readFile(packageFile(`build/src/swagger-ui/${name}`)))
 }

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process'
 import * as fs from 'node:fs'
+import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
@@ -61,7 +62,13 @@ t.test('the command works outside the checkout', async (t) => {
   const script = join(project, 'node_modules/flinklet', manifest.bin.flinklet)
   const server = startFlinklet(['serve', '--port', '0'], { cwd: project, script })
   const { url } = JSON.parse((await server.printed(/^.*\n/))[0])
-  for (const path of ['/overview', '/docs', '/', '/sim/dashboard/app.js'])
+  for (const path of [
+    '/overview',
+    '/docs/swagger-ui.css',
+    '/docs/json',
+    '/',
+    '/sim/dashboard/app.js',
+  ])
     t.equal((await fetch(url + path)).status, 200, path)
   const job = `
     import { StreamExecutionEnvironment } from 'flinklet'
@@ -75,6 +82,32 @@ t.test('the command works outside the checkout', async (t) => {
   t.match(await run(project, command, 'run', '-m', url, 'answer.ts'), /answer 42/)
   server.child.kill()
   await server.ended
+})
+
+t.test('the links of the README and the docs lead to files of the package', async (t) => {
+  const installed = join(project, 'node_modules/flinklet')
+  const docs = fs.readdirSync(join(installed, 'docs')).map((name) => `docs/${name}`)
+  const links = ['README.md', ...docs.filter((name) => name.endsWith('.md'))].flatMap((page) => {
+    const text = fs.readFileSync(join(installed, page), 'utf8')
+    const paths = text.matchAll(/\]\(([\w./-]+)(?:#[^)]*)?\)/g)
+    return Array.from(paths, ([, path]) => join(dirname(page), path!))
+  })
+  t.ok(links.includes(join('docs', 'sdk.md')))
+  t.strictSame(
+    links.filter((path) => !fs.existsSync(join(installed, path))),
+    [],
+  )
+})
+
+// light-my-request is pinned for this: its later releases bring a `cookie` that wants Node 22.
+t.test('no package that is installed with it wants a newer Node', async (t) => {
+  const { satisfies } = createRequire(repoPath('node_modules/fastify/'))('semver')
+  const { packages } = JSON.parse(fs.readFileSync(repoPath('package-lock.json'), 'utf8'))
+  const oldest = `${manifest.engines.node.replace('>=', '')}.0`
+  const unfit = Object.entries<any>(packages).filter(
+    ([, { dev, engines }]) => !dev && !satisfies(oldest, engines?.node ?? '*'),
+  )
+  t.strictSame(unfit, [])
 })
 
 t.test('the import works, and has its types', async (t) => {
