@@ -22,10 +22,6 @@ export function encodeModifiedUtf8(text: string): Buffer {
 
 /** Undefined if the bytes are malformed. */
 export function decodeModifiedUtf8(source: Buffer, start: number, end: number): string | undefined {
-  // Nearly all are short names, for which a view of their bytes would cost more than this look.
-  let ascii = start
-  while (ascii < end && (source[ascii] as number) < 0x80) ascii++
-  if (ascii === end) return source.toString('latin1', start, end)
   const bytes = source.subarray(start, end)
   const units = Buffer.allocUnsafe(bytes.length * 2)
   let size = 0

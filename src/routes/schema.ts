@@ -6,9 +6,6 @@ import { EXECUTION_STATES, JOB_STATUSES } from '../core/states.js'
 export * from '../core/schema.js'
 
 export const JobParams = Type.Object({ jobid: Id })
-export const VertexParams = Type.Object({ jobid: Id, vertexid: Id })
-export const TriggerParams = Type.Object({ jobid: Id, triggerid: Id })
-export const TaskManagerParams = Type.Object({ taskmanagerid: Type.String() })
 
 export const Empty = Type.Object({})
 export const ErrorBody = named('ErrorBody', Type.Object({ errors: Type.Array(Type.String()) }))

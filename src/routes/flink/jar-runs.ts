@@ -4,7 +4,7 @@ import { JobLauncher, PROGRAM_INVOCATION, ProgramError } from '../../dispatcher/
 import { FIXED_JOB_ID } from '../../graph/options.js'
 import { shownPath } from '../../jars/entry-class.js'
 import { type JarCall, UnknownJarError } from '../../jars/uploaded-jars.js'
-import { modelled, type RouteModule } from '../api.js'
+import { modelled, route } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { internalError, RestError, restHandlerError } from '../errors.js'
 import { isTrusted } from '../safety.js'
@@ -21,8 +21,6 @@ import {
   runOptionsOf,
 } from './jar-request.js'
 import { newJobId } from './job-lookup.js'
-
-export const JarParams = Type.Object({ jarid: Type.String() })
 
 const SOURCES = modelled(
   "The graph comes from a binding, from the jar's main with --run-jars, or from an earlier submission. Any other jar is refused.",
@@ -70,19 +68,16 @@ async function whileLeading<T>(
   return work(controller.signal).finally(() => inFlight.delete(abort))
 }
 
-export const runJarRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'runJar',
-    summary: "Runs a jar's job, and answers once it has been initialized.",
-    description: 'A savepoint that cannot be restored gives 400 and leaves a FAILED job.',
-    'x-flink': SOURCES,
-    params: JarParams,
-    querystring: JarRunQuery,
-    body: JarRunBody,
-    response: { 200: Type.Object({ jobid: Id }), 400: ErrorBody, 500: ErrorBody },
-  }
-  const options = { schema, config: { requestClass: 'JarRunRequestBody' } }
-  api.post('/jars/:jarid/run', options, (request, reply) =>
+export const runJarRoute = route('POST /jars/:jarid/run', {
+  operationId: 'runJar',
+  summary: "Runs a jar's job, and answers once it has been initialized.",
+  description: 'A savepoint that cannot be restored gives 400 and leaves a FAILED job.',
+  'x-flink': SOURCES,
+  querystring: JarRunQuery,
+  body: JarRunBody,
+  response: { 200: Type.Object({ jobid: Id }), 400: ErrorBody, 500: ErrorBody },
+  config: { requestClass: 'JarRunRequestBody' },
+  answer: (request, context, reply) =>
     whileLeading(context, async (signal) => {
       const { dispatcher } = context
       const launcher = new JobLauncher({
@@ -96,33 +91,23 @@ export const runJarRoute: RouteModule = (api, context) => {
       if (!jobid) throw restHandlerError(400, 'No jobs included in application.')
       return { jobid }
     }),
-  )
-}
+})
 
-export const planJarRoutes: RouteModule = (api, context) => {
-  for (const method of ['GET', 'POST'] as const) {
-    api.route({
-      method,
-      url: '/jars/:jarid/plan',
-      config: { requestClass: 'JarPlanRequestBody' },
-      schema: {
-        operationId: method === 'GET' ? 'getJarPlan' : 'planJar',
-        summary: 'Gives the plan that a run of the jar with these options would have.',
-        'x-flink': SOURCES,
-        params: JarParams,
-        querystring: JarPlanQuery,
-        body: JarPlanBody,
-        response: { 200: Type.Object({ plan: PlanInfo }), 400: ErrorBody, 500: ErrorBody },
-      },
-      async handler(request) {
-        const call = callOf(request, context)
-        const fixed = call.jobId ?? call.configuration[FIXED_JOB_ID.key]
-        const planned = fixed ? call : { ...call, jobId: newJobId(context) }
-        const planning = whileLeading(context, (signal) =>
-          context.uploadedJars.plan(planned, signal),
-        )
-        return { plan: await planning.catch(planFailed) }
-      },
-    })
-  }
-}
+export const planJarRoutes = (['GET', 'POST'] as const).map((method) =>
+  route(`${method} /jars/:jarid/plan`, {
+    operationId: method === 'GET' ? 'getJarPlan' : 'planJar',
+    summary: 'Gives the plan that a run of the jar with these options would have.',
+    'x-flink': SOURCES,
+    querystring: JarPlanQuery,
+    body: JarPlanBody,
+    response: { 200: Type.Object({ plan: PlanInfo }), 400: ErrorBody, 500: ErrorBody },
+    config: { requestClass: 'JarPlanRequestBody' },
+    async answer(request, context) {
+      const call = callOf(request, context)
+      const fixed = call.jobId ?? call.configuration[FIXED_JOB_ID.key]
+      const planned = fixed ? call : { ...call, jobId: newJobId(context) }
+      const planning = whileLeading(context, (signal) => context.uploadedJars.plan(planned, signal))
+      return { plan: await planning.catch(planFailed) }
+    },
+  }),
+)

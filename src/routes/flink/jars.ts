@@ -80,7 +80,7 @@ const all = routes(
       return {}
     },
   }),
-  planJarRoutes,
+  ...planJarRoutes,
   runJarRoute,
 )
 
