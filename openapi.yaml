@@ -3034,6 +3034,9 @@ components:
           description: As it was sent, with its query.
         body:
           description: Of a large one, only its short fields.
+        bodyText:
+          type: string
+          description: Of a body that was not read as JSON.
         files:
           type: array
           items:
@@ -3052,7 +3055,10 @@ components:
               description: Null while it waits, and if it was dropped.
             - type: "null"
         response:
-          description: Left out if large, or no JSON.
+          description: Left out if large.
+        responseText:
+          type: string
+          description: Of an answer that is no JSON.
         fault:
           type: object
           required:
@@ -3274,6 +3280,85 @@ components:
           type: object
           additionalProperties: {}
       title: Plan
+    RecordedEvent:
+      type: object
+      required:
+        - sequence
+        - kind
+        - message
+        - time
+        - count
+        - times
+      properties:
+        sequence:
+          type: integer
+          description: Orders events, also within one instant.
+        kind:
+          type: string
+          enum:
+            - job-submitted
+            - job-ended
+            - job-expired
+            - job-lost
+            - waiting
+            - failure
+            - restore
+            - rescale
+            - load-changed
+            - checkpoint
+            - checkpoint-failed
+            - savepoint
+            - savepoint-failed
+            - savepoint-disposed
+            - fault
+            - taskmanager-added
+            - taskmanager-lost
+            - jobmanager-down
+            - jobmanager-up
+        message:
+          type: string
+        time:
+          type: integer
+          description: When it first happened.
+        count:
+          type: integer
+          description: How often it happened.
+        times:
+          type: array
+          items:
+            type: integer
+            description: On the cluster's clock.
+          description: The latest instants at which it happened.
+        job:
+          type: object
+          required:
+            - id
+            - name
+          properties:
+            id:
+              type: string
+              pattern: ^[0-9a-fA-F]{32}$
+            name:
+              type: string
+        task:
+          type: string
+          description: The first that failed of this cause.
+        trace:
+          type: string
+        snapshot:
+          type: object
+          required:
+            - id
+            - path
+            - bytes
+          properties:
+            id:
+              type: integer
+            path:
+              type: string
+            bytes:
+              type: integer
+      title: RecordedEvent
     VertexLoad:
       type: object
       properties:
@@ -8793,6 +8878,19 @@ paths:
           required: false
           description: Only entries with flags.
         - schema:
+            type: string
+          in: query
+          name: search
+          required: false
+          description: Only entries that show this text.
+        - schema:
+            type: string
+            pattern: ^([1-5](\d\d|xx)|none)$
+          in: query
+          name: status
+          required: false
+          description: Such as 404 or 4xx, or none for requests without an answer.
+        - schema:
             type: integer
             minimum: 1
           in: query
@@ -9038,6 +9136,235 @@ paths:
                 $ref: "#/components/schemas/ErrorBody"
         "409":
           description: Conflict
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ErrorBody"
+  /sim/events:
+    get:
+      operationId: getEvents
+      summary: Lists what has happened in the cluster, oldest first, with repeats folded.
+      tags:
+        - Simulation
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - events
+                  - dropped
+                properties:
+                  events:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/RecordedEvent"
+                  dropped:
+                    type: integer
+                    description: How many are no longer kept.
+  /sim/jobs/{jobid}/history:
+    get:
+      operationId: getJobHistory
+      summary: Gives a job's statuses, attempts and events. It outlasts the JobManager and expiry.
+      tags:
+        - Simulation
+      parameters:
+        - schema:
+            type: string
+            pattern: ^[0-9a-fA-F]{32}$
+          in: path
+          name: jobid
+          required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - jobId
+                  - name
+                  - status
+                  - restarts
+                  - phases
+                  - attempts
+                  - events
+                  - dropped
+                properties:
+                  jobId:
+                    type: string
+                    pattern: ^[0-9a-fA-F]{32}$
+                  name:
+                    type: string
+                  status:
+                    type: string
+                    enum:
+                      - INITIALIZING
+                      - CREATED
+                      - RUNNING
+                      - RESTARTING
+                      - FAILING
+                      - CANCELLING
+                      - FINISHED
+                      - CANCELED
+                      - FAILED
+                      - SUSPENDED
+                      - RECONCILING
+                  restarts:
+                    type: integer
+                    description: Under all JobManagers.
+                  forgotten:
+                    type: object
+                    required:
+                      - time
+                      - reason
+                    properties:
+                      time:
+                        type: integer
+                        description: On the cluster's clock.
+                      reason:
+                        type: string
+                        enum:
+                          - expired
+                          - lost
+                  phases:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - status
+                        - from
+                      properties:
+                        status:
+                          type: string
+                          enum:
+                            - INITIALIZING
+                            - CREATED
+                            - RUNNING
+                            - RESTARTING
+                            - FAILING
+                            - CANCELLING
+                            - FINISHED
+                            - CANCELED
+                            - FAILED
+                            - SUSPENDED
+                            - RECONCILING
+                        waiting:
+                          type: string
+                        from:
+                          type: integer
+                          description: On the cluster's clock.
+                        to:
+                          type: integer
+                          description: Absent while it lasts.
+                  attempts:
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - attempt
+                          - subtasks
+                          - from
+                          - ended
+                          - failedAt
+                        properties:
+                          attempt:
+                            type: integer
+                          subtasks:
+                            type: integer
+                          from:
+                            type: integer
+                            description: On the cluster's clock.
+                          running:
+                            type: integer
+                            description: On the cluster's clock.
+                          to:
+                            type: integer
+                            description: Absent while it lasts.
+                          ended:
+                            type: object
+                            additionalProperties:
+                              type: integer
+                              description: How many subtasks stopped in this state.
+                          failedAt:
+                            type: array
+                            items:
+                              type: integer
+                              description: On the cluster's clock.
+                      description: By vertex id.
+                  events:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/RecordedEvent"
+                  dropped:
+                    type: integer
+                    description: How many are no longer kept.
+        "404":
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ErrorBody"
+  /sim/jobs/{jobid}/series:
+    get:
+      operationId: getJobSeries
+      summary: Gives a job's throughput and backlog since its start, in stretches of steady rates.
+      tags:
+        - Simulation
+      parameters:
+        - schema:
+            type: string
+            pattern: ^[0-9a-fA-F]{32}$
+          in: path
+          name: jobid
+          required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - stretches
+                properties:
+                  stretches:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - from
+                        - to
+                        - read
+                        - written
+                      properties:
+                        from:
+                          type: integer
+                          description: On the cluster's clock.
+                        to:
+                          type: integer
+                          description: On the cluster's clock.
+                        read:
+                          type: number
+                          description: Records a second, by all sources.
+                        written:
+                          type: number
+                          description: Records a second, into all sinks.
+                        backlog:
+                          type: array
+                          items:
+                            type: integer
+                          description: At its start and its end.
+                        merged:
+                          type: boolean
+                          description: Its rates are the means of several.
+        "404":
+          description: Not Found
           content:
             application/json:
               schema:

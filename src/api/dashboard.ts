@@ -1,8 +1,9 @@
 import type { ExecutionState, JobStatus } from '../core/states.js'
+import type { AttemptSpan, FlowStretch, Forgotten, Phase, RecordedEvent } from './record.js'
 
 // What the dashboard is sent. Both ends are built together, so none of it is a public interface.
 
-export type { ExecutionState, JobStatus }
+export type { AttemptSpan, ExecutionState, FlowStretch, JobStatus, Phase, RecordedEvent }
 export type Tally = Partial<Record<ExecutionState, number>>
 
 export interface Page<T> {
@@ -18,6 +19,8 @@ export interface ServerInfo {
   readonly flinkVersion: string
   readonly hasFlinkUi: boolean
   readonly savepointDirectory?: string
+  /** Set while there is no JobManager. */
+  readonly outage?: { readonly since: number; readonly until: number }
 }
 
 export interface JobRow {
@@ -29,6 +32,8 @@ export interface JobRow {
   readonly tasks: Tally
   readonly restarts: number
   readonly waitingReason?: string
+  readonly failure?: string
+  readonly forgotten?: Forgotten
 }
 
 export interface TaskManagerRow {
@@ -49,7 +54,14 @@ export interface TaskManagerRow {
 export interface ClusterView {
   readonly slots: number
   readonly freeSlots: number
-  readonly jobCounts: Readonly<Record<'running' | 'finished' | 'canceled' | 'failed', number>>
+  /** Of all jobs on record, whatever the search. */
+  readonly jobCounts: Readonly<Partial<Record<JobStatus, number>>> & {
+    readonly all: number
+    readonly running: number
+  }
+  /** Newest first. */
+  readonly events: Page<RecordedEvent>
+  readonly droppedEvents: number
   readonly jobs: Page<JobRow>
   readonly taskManagers: Page<TaskManagerRow>
 }
@@ -101,16 +113,6 @@ export interface Cell {
   readonly backPressured: number
 }
 
-/** The subtasks of a vertex that share an attempt number and a state. */
-export interface AttemptSpan {
-  readonly attempt: number
-  readonly state: ExecutionState
-  readonly subtasks: number
-  readonly created: number
-  readonly running?: number
-  readonly ended?: number
-}
-
 export interface LiveVertex extends Activity {
   readonly parallelism: number
   readonly maxParallelism: number
@@ -118,7 +120,6 @@ export interface LiveVertex extends Activity {
   readonly tasks: Tally
   readonly backlog?: number
   readonly cells: readonly Cell[]
-  readonly attempts: readonly AttemptSpan[]
 }
 
 export interface SubtaskRow extends Activity {
@@ -139,11 +140,15 @@ export interface CheckpointRow {
   readonly failure?: string
 }
 
-export interface FailureRow {
-  readonly time: number
-  readonly task?: string
-  readonly cause: string
-  readonly trace: string
+/** A vertex's load at this instant, in records a second. */
+export interface VertexRates {
+  readonly id: string
+  readonly name: string
+  readonly capacity: number
+  /** Only of a source. */
+  readonly rate?: number
+  /** Whether the rate follows steps or a daily curve. */
+  readonly varies: boolean
 }
 
 export interface RestoreView {
@@ -163,22 +168,25 @@ export interface JobView extends JobRow {
   readonly executed: boolean
   readonly graphOrigin?: string
   readonly savepointDirectory?: string
-  readonly failure?: string
-  readonly statusHistory: readonly { readonly status: JobStatus; readonly timestamp: number }[]
   /** The same for the same graph, so that the graph is fetched once. */
   readonly graphKey: number
   /** Records a second. The backlog is known only of a simulated job that has tasks. */
   readonly flow: { readonly sources: number; readonly sinks: number; readonly backlog?: number }
-  /** In the order of the graph's. Empty until the job has been initialized. */
+  /** In the order of the graph's. Empty while no JobManager has the job's tasks. */
   readonly vertices: readonly LiveVertex[]
   /** Of the vertex that was asked for. */
   readonly subtasks: Page<SubtaskRow>
-  /** Both newest first. */
+  /** Flink's latest few, newest first. */
   readonly checkpoints: readonly CheckpointRow[]
-  readonly failures: readonly FailureRow[]
   readonly completedCheckpoints: number
   readonly restoredFrom?: RestoreView
-  readonly latestRestore?: { readonly id: number; readonly time: number }
+  readonly phases: readonly Phase[]
+  /** Of the vertices that were asked for. */
+  readonly lanes: Page<{ readonly name: string; readonly attempts: readonly AttemptSpan[] }>
+  /** Oldest first. */
+  readonly events: readonly RecordedEvent[]
+  readonly droppedEvents: number
+  readonly series: readonly FlowStretch[]
 }
 
 /** What the page reads of an entry of `GET /sim/journal`. */
@@ -188,9 +196,11 @@ export interface JournalRow {
   readonly method: string
   readonly path: string
   readonly body?: unknown
+  readonly bodyText?: string
   readonly files?: unknown
   readonly status: number | null
   readonly response?: unknown
+  readonly responseText?: string
   readonly fault?: { readonly id: number; readonly effect: string }
   readonly flags: readonly { readonly message: string }[]
 }

@@ -26,9 +26,16 @@ function withSample(summary: ReturnType<typeof emptySummary>, value: number): ty
   }
 }
 
+export interface CheckpointListener {
+  snapshotStarted(stats: CheckpointStats): void
+  snapshotEnded(stats: CheckpointStats): void
+  restored(restored: RestoredCheckpointStats): void
+}
+
 /** Counts and history. Entries are updated in place until their checkpoint has ended. */
 export class CheckpointStatsTracker {
   readonly #historySize: number
+  readonly #listener: CheckpointListener | undefined
   readonly #counts = { restored: 0, total: 0, inProgress: 0, completed: 0, failed: 0 }
   readonly #history: MutableCheckpointStats[] = []
   #stateSize = emptySummary()
@@ -38,7 +45,8 @@ export class CheckpointStatsTracker {
   #latestFailed: CheckpointStats | undefined
   #latestRestored: RestoredCheckpointStats | undefined
 
-  constructor(historySize: number) {
+  constructor(historySize: number, listener?: CheckpointListener) {
+    this.#listener = listener
     this.#historySize = historySize
   }
 
@@ -52,6 +60,7 @@ export class CheckpointStatsTracker {
     this.#counts.total++
     this.#counts.inProgress++
     if (this.#history.unshift(stats) > this.#historySize) this.#history.pop()
+    this.#listener?.snapshotStarted(stats)
   }
 
   reportCompleted(stats: MutableCheckpointStats, externalPath: string): void {
@@ -65,6 +74,7 @@ export class CheckpointStatsTracker {
     this.#endToEndDuration = withSample(this.#endToEndDuration, durationMs)
     if (stats.type.kind === 'savepoint') this.#latestSavepoint = stats
     else this.#latestCompleted = stats
+    this.#listener?.snapshotEnded(stats)
   }
 
   reportFailed(stats: MutableCheckpointStats, timestamp: number, message: string): void {
@@ -74,11 +84,13 @@ export class CheckpointStatsTracker {
     this.#counts.inProgress--
     this.#counts.failed++
     this.#latestFailed = stats
+    this.#listener?.snapshotEnded(stats)
   }
 
   reportRestored(restored: RestoredCheckpointStats): void {
     this.#counts.restored++
     this.#latestRestored = restored
+    this.#listener?.restored(restored)
   }
 
   reportDiscarded(checkpointId: number): void {

@@ -1,6 +1,7 @@
 export type { Fault, FaultRule } from '../api/fault-rule.js'
 export type { JobExecutionResult } from '../api/job-result.js'
 export type { ClockReading, JobInsight } from '../api/readings.js'
+export type { FlowStretch, RecordedEvent } from '../api/record.js'
 export { InvalidInputError } from '../core/errors.js'
 export type { JobStatus } from '../core/states.js'
 export type { JobGraph } from '../graph/job-graph.js'

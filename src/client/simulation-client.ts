@@ -2,6 +2,7 @@ import type { Fault, FaultRule, Hold } from '../api/fault-rule.js'
 import type { JarBindingOptions } from '../api/jar-binding.js'
 import type { VERTEX_LOAD } from '../api/load-format.js'
 import type { ClockReading, JobInsight } from '../api/readings.js'
+import type { EventList, FlowStretch, JobHistoryView } from '../api/record.js'
 import type { JobId, JobVertexId } from '../core/ids.js'
 import type { Written } from '../core/schema.js'
 import type { FlagKind, JournalPage, JournalQuery } from '../simulation/journal.js'
@@ -56,6 +57,22 @@ export class SimulationClient {
   /** What Flink's routes do not say of a job: its arguments, its restore, why it waits. */
   job(jobId: JobId): Promise<JobInsight> {
     return this.#client.request('GET', jobPath(jobId))
+  }
+
+  /** What has happened in the cluster, oldest first, with repeats folded. */
+  events(): Promise<EventList> {
+    return this.#client.request('GET', '/sim/events')
+  }
+
+  /** A job's statuses, attempts and events, also after its expiry or a restart of the JobManager. */
+  history(jobId: JobId): Promise<JobHistoryView> {
+    return this.#client.request('GET', `${jobPath(jobId)}/history`)
+  }
+
+  /** A job's throughput and backlog since its start, in stretches of steady rates. */
+  async series(jobId: JobId): Promise<FlowStretch[]> {
+    const path = `${jobPath(jobId)}/series`
+    return (await this.#client.request<{ stretches: FlowStretch[] }>('GET', path)).stretches
   }
 
   /** Fails a task that is deployed now, by default the first. */

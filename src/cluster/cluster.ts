@@ -65,6 +65,9 @@ export function routeContext(
     get journal() {
       return plane.journal
     },
+    get record() {
+      return plane.record
+    },
     get hasLeader() {
       return plane.hasLeader
     },
@@ -180,7 +183,7 @@ export async function openCluster(
       if (!options.token) removeToken = writeToken(bound, token)
       // Last, so that a server which cannot start has touched no job.
       mode.prepare?.(plane)
-      plane.dispatcher.recoverJobs()
+      plane.recoverJobs()
       playScenario(plane, scenario)
     })
     plane.uploadedJars.warmUp()

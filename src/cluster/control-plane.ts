@@ -14,6 +14,7 @@ import { FaultyTasks } from '../simulation/faulty-tasks.js'
 import { JobHolds } from '../simulation/job-holds.js'
 import { Journal } from '../simulation/journal.js'
 import { FILES_DIR, JOURNAL_SIZE } from '../simulation/options.js'
+import { ClusterRecord } from '../simulation/record/cluster-record.js'
 import { openStorage, type Storage } from '../storage/storage.js'
 import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { CLOCK_SPEED } from '../taskmanager/options.js'
@@ -43,6 +44,7 @@ export class ControlPlane {
   taskExecutors!: TaskExecutors
   faults!: Faults
   journal!: Journal
+  record!: ClusterRecord
   /** Also replaced when the JobManager restarts. */
   dispatcher!: Dispatcher
   readonly #localJob: LocalJob | undefined
@@ -94,6 +96,13 @@ export class ControlPlane {
     else this.storage.whenShown(jobId, proceed)
   }
 
+  recoverJobs(): void {
+    this.record.jobManagerStarted(() => {
+      this.dispatcher.recoverJobs()
+      return this.dispatcher.listJobs()
+    })
+  }
+
   /** Makes the cluster as it was built, so that with a seed and a manual clock a run repeats. */
   reset(begin?: () => void): void {
     this.#stopJobManager()
@@ -139,15 +148,31 @@ export class ControlPlane {
     const { settings, clock, logger } = this
     const { configuration, flinkVersion, token } = settings
     const shared = { clock, configuration, flinkVersion, logger }
+    this.record = new ClusterRecord(clock, (jobId) => this.taskExecutors.findLoad(jobId))
+    const { record } = this
+    let isBuilt = false
     this.resourceManager = new ResourceManager({
       ...shared,
       random: random.fork(),
       slotsPerTaskManager: settings.slots,
-      onSilence: (taskManager) => this.taskExecutors.taskManagerDied(taskManager),
+      onSilence: (taskManager) => {
+        record.taskManagerDied(taskManager)
+        this.taskExecutors.taskManagerDied(taskManager)
+      },
+      onAdded: (taskManager) => isBuilt && record.taskManagerAdded(taskManager),
+      onRemoved: (taskManager) => record.taskManagerRemoved(taskManager),
     })
     for (let n = 0; n < settings.taskManagers; n++) this.resourceManager.addTaskManager()
+    isBuilt = true
     const localJob = this.#localJob
-    this.taskExecutors = new TaskExecutors({ ...shared, token, localJob, random: random.fork() })
+    this.taskExecutors = new TaskExecutors({
+      seriesOf: (jobId) => record.findJob(jobId)?.series,
+      onLoadChange: (jobId, changes) => record.loadChanged(jobId, changes),
+      ...shared,
+      token,
+      localJob,
+      random: random.fork(),
+    })
     this.#dispatcherRandom = random.fork()
     this.journal = new Journal(JOURNAL_SIZE.get(configuration))
     this.faults = new Faults({
@@ -155,6 +180,7 @@ export class ControlPlane {
       random: random.fork(),
       resourceManager: this.resourceManager,
       dispatcher: () => this.dispatcher,
+      onFired: (rule, jobId) => record.faultFired(rule, jobId),
       restartJobManager: (restart) => this.#restartJobManager(restart),
     })
     this.#createDispatcher()
@@ -163,7 +189,7 @@ export class ControlPlane {
   #createDispatcher(): void {
     const { clock, logger, resourceManager, storage, taskExecutors } = this
     const { configuration, flinkVersion } = this.settings
-    const { faults } = this
+    const { faults, record } = this
     const { rules } = faults
     const holds = new JobHolds(rules)
     const nameOf = (jobId: string): string => this.dispatcher.requestJob(jobId).name
@@ -178,7 +204,11 @@ export class ControlPlane {
       checkpointStorage: faultyStorage(storage.checkpoints, rules, nameOf),
       jobStore: storage.jobs,
       createTasks: (context) => new FaultyTasks(context, taskExecutors.create, faults),
-      onSavepointEvent: (event, job) => {
+      observe: (job) => record.observe(job),
+      onJobForgotten: (jobId) => clock.defer(() => this.#noteExpiry(jobId)),
+      onSavepointDisposed: (path) => record.savepointDisposed(path),
+      onSavepointEvent: (event, job, failure) => {
+        if (failure) record.savepointFailed(job.jobId, failure)
         if (event.endsWith('-completed')) this.journal.history.observe(job)
         faults.happened(event, job)
       },
@@ -195,11 +225,18 @@ export class ControlPlane {
     this.dispatcher.onJobStatusChange((job) => {
       const { jobId, jobGraph, status, executed } = job
       this.journal.history.observe(job)
+      record.jobStatusChanged(job)
+      // A job whose submission could not be stored is never listed.
+      this.#noteExpiry(jobId)
       holds.statusChanged(job)
       faults.jobStatusChanged(job)
       if (isGloballyTerminal(status)) taskExecutors.endLoad(jobId)
       else if (status === 'INITIALIZING' && jobGraph && !executed) taskExecutors.startLoad(jobGraph)
     })
+  }
+
+  #noteExpiry(jobId: JobId): void {
+    if (!this.dispatcher.findJob(jobId)) this.record.jobForgotten(jobId, 'expired')
   }
 
   #stopJobManager(): void {
@@ -232,6 +269,7 @@ export class ControlPlane {
   #restartJobManager({ keepJobs, downtimeMs }: JobManagerRestart): void {
     this.logger.warn({ keepJobs }, 'The JobManager restarts')
     this.#stopJobManager()
+    this.record.jobManagerStopped(downtimeMs)
     this.#afterLastWrites(() => {
       const jars = Boolean(UPLOAD_DIRECTORY.get(this.settings.configuration))
       this.storage.forget({ runningJobs: keepJobs, jars })
@@ -245,7 +283,7 @@ export class ControlPlane {
     const lead = (): void => {
       this.#election = undefined
       this.resourceManager.restartStartupPeriod()
-      this.faults.jobManagerRestarted(() => this.dispatcher.recoverJobs())
+      this.faults.jobManagerRestarted(() => this.recoverJobs())
       this.onLeadership?.()
     }
     if (downtimeMs > 0) this.#election = this.clock.after(downtimeMs, lead)

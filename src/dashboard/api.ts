@@ -1,3 +1,6 @@
+/** A reading that takes longer is given up, so that the next can try. Actions may be held for good. */
+const READ_TIMEOUT_MS = 15_000
+
 /** Flink's errors are stack traces, of which a person wants the last cause's words. */
 export function gist(trace: string): string {
   const [, cause = trace] = /.*\nCaused by: (.*)/s.exec(trace) ?? []
@@ -7,13 +10,14 @@ export function gist(trace: string): string {
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error)
 
-/** `path` is relative, so that the page also works behind a proxy's prefix. Text is sent as it is. */
-export async function call<T>(method: string, path: string, body?: object | string): Promise<T> {
+/** `path` is relative, so that the page also works behind a proxy's prefix. */
+export async function call<T>(method: string, path: string, body?: unknown): Promise<T> {
   const response = await fetch(path, {
     method,
     cache: 'no-store',
     headers: body === undefined ? {} : { 'content-type': 'application/json' },
-    body: typeof body === 'object' ? JSON.stringify(body) : body,
+    body: JSON.stringify(body),
+    signal: method === 'GET' ? AbortSignal.timeout(READ_TIMEOUT_MS) : undefined,
   }).catch(() => {
     throw new Error('The server does not answer.')
   })
@@ -25,4 +29,19 @@ export async function call<T>(method: string, path: string, body?: object | stri
 export function get<T>(path: string, query: Record<string, string | number> = {}): Promise<T> {
   const search = new URLSearchParams(Object.entries(query).map(([key, value]) => [key, `${value}`]))
   return call('GET', search.size > 0 ? `${path}?${search}` : path)
+}
+
+/**
+ * Gives the same Flink id for the same request. A browser repeats a request whose connection broke,
+ * and so does a person, and under one id it takes effect once.
+ */
+export function idKeeper(): (request: unknown) => string {
+  const ids = new Map<string, string>()
+  return (request) => {
+    const key = JSON.stringify(request)
+    const bytes = crypto.getRandomValues(new Uint8Array(16))
+    const id = ids.get(key) ?? Array.from(bytes, (n) => n.toString(16).padStart(2, '0')).join('')
+    ids.set(key, id)
+    return id
+  }
 }

@@ -1,23 +1,25 @@
 import type { ServerInfo } from '../api/dashboard.js'
-import { advanceClock, submitPlan } from './cluster-actions.js'
+import { advanceClock } from './cluster-actions.js'
 import { ClusterScreen } from './cluster-screen.js'
 import { type Child, h, render, type View } from './dom.js'
-import { dateAndTime, duration } from './format.js'
+import { dateAndTime, duration, instant } from './format.js'
 import { JobScreen } from './job-screen.js'
 import { JournalScreen } from './journal-screen.js'
 import { live, type Screen } from './live.js'
+import { submitPlan } from './plan-dialog.js'
 import { isDark, restoreTheme, switchTheme } from './theme.js'
 import { button } from './widgets.js'
 
 const ADVANCES_MS = [1000, 10_000, 60_000, 3_600_000]
 
-/** One for the life of the page, so that its search and its place in the lists stay. */
+/** One of each for the life of the page, so that searches and places in lists stay. */
 const clusterScreen = new ClusterScreen()
+const journalScreen = new JournalScreen()
 
 function screenOf(hash: string): Screen {
   const jobId = /^#\/jobs\/([0-9a-f]{32})$/i.exec(hash)?.[1]
   if (jobId) return new JobScreen(jobId.toLowerCase())
-  return hash === '#/journal' ? new JournalScreen() : clusterScreen
+  return /^#\/journal(\?|$)/.test(hash) ? journalScreen.open(hash) : clusterScreen
 }
 
 function clock({ now, clock: kind }: ServerInfo): Child {
@@ -52,7 +54,7 @@ function topBar(section: Screen['section'], server: ServerInfo | undefined): Vie
       'nav',
       {},
       link('#/', 'Cluster', section === 'cluster'),
-      link('#/journal', 'Journal', section === 'journal'),
+      link(journalScreen.hash, 'Journal', section === 'journal'),
       link('docs', 'API'),
       server?.hasFlinkUi && link('sim/flink/', "Flink's web UI"),
     ),
@@ -68,13 +70,32 @@ function topBar(section: Screen['section'], server: ServerInfo | undefined): Vie
   )
 }
 
+function outageNotice({ outage, now }: ServerInfo): Child {
+  if (!outage) return undefined
+  const times = `since ${instant(outage.since, now)}, until ${instant(outage.until, now)}`
+  const effect = "Flink's API answers 503, and no task runs."
+  return h(
+    'p.notice.error',
+    { role: 'alert' },
+    h('b', {}, 'The JobManager is down '),
+    `${times}. ${effect}`,
+  )
+}
+
+live.onSubmitted = (): void => clusterScreen.showAll()
+
 live.redraw = (): void => {
   const { screen, server, fault } = live
   const root = document.getElementById('app')
   if (!screen || !root) return
   document.title = `${screen.title()} · Flinklet`
-  const alert = fault && h('p.notice.error', { role: 'alert' }, `${fault} Trying again.`)
-  const main = h('main', { key: location.hash, tabindex: -1 }, alert, server && screen.view(server))
+  const shown = server ? ` This is how things stood at ${dateAndTime(server.now)} UTC.` : ''
+  const main = h(
+    'main',
+    { key: location.hash.split('?')[0], tabindex: -1, class: fault && 'stale' },
+    fault && h('p.notice.error', { role: 'alert' }, `${fault}${shown} Trying again.`),
+    server && [outageNotice(server), screen.view(server)],
+  )
   render(root, [topBar(screen.section, server), main])
 }
 

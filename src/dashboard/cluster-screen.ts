@@ -1,9 +1,11 @@
 import type { Answer, ClusterView, JobRow, ServerInfo, TaskManagerRow } from '../api/dashboard.js'
 import { get } from './api.js'
-import { addTaskManager, killTaskManager, submitPlan } from './cluster-actions.js'
+import { addTaskManager, killTaskManager } from './cluster-actions.js'
 import { type Child, h, type View } from './dom.js'
-import { counted, dateAndTime, duration, jobName, whole } from './format.js'
+import { eventsCard } from './events.js'
+import { clipped, counted, dateAndTime, duration, jobName, whole } from './format.js'
 import { live, type Screen } from './live.js'
+import { submitPlan } from './plan-dialog.js'
 import {
   badge,
   button,
@@ -34,8 +36,15 @@ function paletteOf(rows: readonly TaskManagerRow[]): Palette {
 
 function jobCells(job: JobRow, now: number): Child[] {
   return [
-    [jobLink(job), h('small.block', {}, job.waitingReason ?? code(job.id))],
-    badge(job.status),
+    [
+      jobLink(job),
+      h(
+        'small.block',
+        {},
+        job.waitingReason ?? (job.failure ? clipped(job.failure) : code(job.id)),
+      ),
+    ],
+    [badge(job.status), job.forgotten && h('small.block', {}, job.forgotten.reason)],
     [taskBar(job.tasks), h('small.block', { 'aria-hidden': 'true' }, tallyText(job.tasks))],
     h('time', {}, dateAndTime(job.submitted)),
     duration((job.ended ?? now) - job.submitted),
@@ -65,11 +74,15 @@ function slots({ slots: total, used, holders }: TaskManagerRow, colourOf: Palett
 
 export class ClusterScreen implements Screen {
   readonly section = 'cluster'
-  #query = { search: '', jobs: 0, taskManagers: 0 }
+  #query = { search: '', jobs: 0, taskManagers: 0, events: 0 }
   #cluster: ClusterView | undefined
 
   title(): string {
     return 'Cluster'
+  }
+
+  showAll(): void {
+    this.#query = { ...this.#query, search: '', jobs: 0 }
   }
 
   async load(): Promise<ServerInfo> {
@@ -80,28 +93,34 @@ export class ClusterScreen implements Screen {
 
   view({ now }: ServerInfo): Child {
     if (!this.#cluster) return undefined
-    const { slots, freeSlots, jobCounts, taskManagers } = this.#cluster
+    const { slots, freeSlots, jobCounts, taskManagers, events, droppedEvents } = this.#cluster
+    const go = (offset: number): void => this.#ask({ events: offset })
     return [
       h('h1.unseen', {}, 'Cluster'),
       tiles(
         ['TaskManagers', whole(taskManagers.total)],
         ['Slots in use', whole(slots - freeSlots), `of ${whole(slots)}`],
-        ['Running jobs', whole(jobCounts.running)],
-        ['Finished', whole(jobCounts.finished)],
-        ['Canceled', whole(jobCounts.canceled)],
-        ['Failed', whole(jobCounts.failed)],
+        [
+          'Running jobs',
+          whole(jobCounts.running),
+          jobCounts.SUSPENDED ? `and ${whole(jobCounts.SUSPENDED)} suspended` : undefined,
+        ],
+        ['Finished', whole(jobCounts.FINISHED ?? 0)],
+        ['Canceled', whole(jobCounts.CANCELED ?? 0)],
+        ['Failed', whole(jobCounts.FAILED ?? 0)],
       ),
       this.#jobs(this.#cluster, now),
+      eventsCard(events, { now, dropped: droppedEvents, withJobs: true, go }),
       this.#taskManagers(this.#cluster),
     ]
   }
 
-  #ask(change: { search?: string; jobs?: number; taskManagers?: number }): void {
+  #ask(change: { search?: string; jobs?: number; taskManagers?: number; events?: number }): void {
     this.#query = { ...this.#query, ...change }
     void live.refresh()
   }
 
-  #jobs({ jobs }: ClusterView, now: number): View {
+  #jobs({ jobs, jobCounts }: ClusterView, now: number): View {
     const { search } = this.#query
     const input = ({ target }: Event): void =>
       this.#ask({ search: (target as HTMLInputElement).value, jobs: 0 })
@@ -124,7 +143,14 @@ export class ClusterScreen implements Screen {
           note('No jobs yet.'),
           button('Try the example', () => submitPlan()),
         )
-    return card('Jobs', tools, rows.length > 0 ? table('Jobs', headings, rows) : none)
+    const hidden = jobCounts.all - jobs.total
+    const showAll = button('Show all', () => this.#ask({ search: '', jobs: 0 }), { class: 'link' })
+    return card(
+      'Jobs',
+      tools,
+      hidden > 0 && note(`The search hides ${counted(hidden, 'job')}. `, showAll),
+      rows.length > 0 ? table('Jobs', headings, rows) : none,
+    )
   }
 
   #taskManagers({ taskManagers }: ClusterView): View {

@@ -31,15 +31,19 @@ export function field(label: string, props: Props, tag = 'input'): View {
     : h('label.field', {}, h('span', {}, label), control)
 }
 
+/** Draws a dialog again, with this error or none. */
+export type Redraw = (fault?: string) => void
+
 export interface Question {
   readonly title: string
   readonly confirm: string
   readonly danger?: boolean
-  readonly body: Child
+  readonly body: Child | ((redraw: Redraw) => Child)
   /** Gets each field's trimmed text. If it throws, the dialog stays and shows why. */
   run(value: (name: string) => string): Promise<unknown>
 }
 
+/** Its error stands with its buttons, which stay in view however long it is. */
 export function ask({ title, confirm, danger, body, run }: Question): void {
   const dialog = document.createElement('dialog')
   dialog.setAttribute('aria-label', title)
@@ -61,11 +65,20 @@ export function ask({ title, confirm, danger, body, run }: Question): void {
     }
     await live.refresh()
   }
-  const draw = (fault?: string): void => {
+  const draw: Redraw = (fault) => {
     const props = { class: danger ? 'danger' : 'primary', 'aria-disabled': busy && 'true' }
-    const footer = [button('Close', () => dialog.close()), h('button', props, confirm)]
-    const alert = fault && h('p.notice.error', { role: 'alert' }, fault)
-    const parts = [h('h2', {}, title), body, alert, h('footer', {}, footer)]
+    const parts = [
+      h('h2', {}, title),
+      h('div.fields', {}, typeof body === 'function' ? body(draw) : body),
+      fault && h('p.notice.error', { role: 'alert', tabindex: 0 }, fault),
+      h(
+        'footer',
+        {},
+        busy && h('small', {}, 'Waiting for the answer…'),
+        button('Close', () => dialog.close()),
+        h('button', props, confirm),
+      ),
+    ]
     render(dialog, h('form', { on: { submit } }, parts))
   }
   draw()

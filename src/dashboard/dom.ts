@@ -21,6 +21,8 @@ export interface View {
 
 export type Child = View | string | number | false | undefined | readonly Child[]
 
+/** As attributes, the first two would stop counting once a person has clicked. */
+const PROPERTIES = new Set(['checked', 'selected', 'data'])
 const SVG_TAGS = new Set(['svg', 'g', 'path', 'line', 'circle'])
 
 /** `selector` is a tag with its classes, such as `div.card.wide`. */
@@ -62,12 +64,17 @@ function create(view: View | string): Mounted {
   return mounted
 }
 
+/** Setting what was just typed would move the caret. An option has its value only once it is set. */
+function setValue(input: HTMLInputElement, value: string): void {
+  if (input.value !== value || input.tagName === 'OPTION') input.value = value
+}
+
 function setProps(element: HTMLElement, before: Props, after: Props): void {
   for (const name of Object.keys({ ...before, ...after })) {
     const value = after[name]
     if (name === 'key' || name === 'on' || name === 'style' || value === before[name]) continue
-    if (name === 'value') (element as HTMLInputElement).value = String(value ?? '')
-    else if (name === 'data') Object.assign(element, { data: value })
+    if (name === 'value') setValue(element as HTMLInputElement, String(value ?? ''))
+    else if (PROPERTIES.has(name)) Object.assign(element, { [name]: value })
     else if (value === undefined || value === false) element.removeAttribute(name)
     else element.setAttribute(name, value === true ? '' : String(value))
   }

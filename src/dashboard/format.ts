@@ -16,10 +16,14 @@ export function bytes(size: number): string {
 }
 
 /** In UTC, as the manual clock and daily load curves are. */
-export const timeOfDay = (time: number): string => new Date(time).toISOString().slice(11, 19)
-
 export function dateAndTime(time: number): string {
   return new Date(time).toISOString().slice(0, 19).replace('T', ' ')
+}
+
+/** With its date, unless that is today's. */
+export function instant(time: number, now: number): string {
+  const text = dateAndTime(time)
+  return text.startsWith(dateAndTime(now).slice(0, 10)) ? text.slice(11) : text
 }
 
 const UNITS = [

@@ -1,60 +1,83 @@
-import { type JobView, pageOf } from '../api/dashboard.js'
+import { type CheckpointRow, type JobView, pageOf } from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
-import { bytes, clipped, timeOfDay } from './format.js'
+import { whenText } from './events.js'
+import { bytes, clipped, instant } from './format.js'
 import { restoreFrom } from './job-actions.js'
-import { badge, button, card, code, empty, note, pager, table } from './widgets.js'
+import { badge, button, card, code, empty, note, pager, type Turner, table } from './widgets.js'
 
 const OPERATORS_A_PAGE = 20
+const SAVEPOINTS_A_PAGE = 20
 const OUTCOME_ORDER = ['dropped', 'restored', 'new']
 
-export function checkpointsCard(job: JobView): View {
-  const rows = job.checkpoints.map(
-    ({ id, savepoint, status, triggered, bytes: size, path, failure }) => {
-      const name = `${savepoint ? 'Savepoint' : 'Checkpoint'} ${id}`
-      const restore = { class: 'small', 'aria-label': `Restore from ${name.toLowerCase()}` }
-      return {
-        key: id,
-        cells: [
-          [name, h('small.block', {}, path ? code(path) : failure)],
-          badge(status),
-          h('time', {}, timeOfDay(triggered)),
-          bytes(size),
-          path && !job.executed && button('Restore', () => restoreFrom(job, path), restore),
-        ],
-      }
-    },
-  )
-  const headings = ['Snapshot', 'Status', 'Triggered', '>Size', '>Action']
-  return card(
-    'Checkpoints',
-    undefined,
-    rows.length > 0 ? table('Checkpoints', headings, rows) : empty('None.'),
-  )
+function snapshotTable(label: string, rows: Parameters<typeof table>[2]): View {
+  const headings = ['Snapshot', 'Status', 'Time', '>Size', '>Action']
+  return h('div.snapshots', {}, table(label, headings, rows))
 }
 
-export function failuresCard({ failures }: JobView): View {
-  const entries = failures.map(({ time, task, cause, trace }, index) =>
-    h(
-      'details.failure',
-      { key: `${time} ${failures.length - index}` },
-      h(
-        'summary',
-        {},
-        clipped(cause, 500),
-        h('small.block', {}, `${timeOfDay(time)} · ${clipped(task ?? 'the whole job')}`),
-      ),
-      h('pre', {}, trace),
-    ),
+function snapshotCells(
+  job: JobView,
+  row: Omit<CheckpointRow, 'status'> & { status: string },
+  now: number,
+): Child[] {
+  const { id, savepoint, status, triggered, path, failure } = row
+  const name = `${savepoint ? 'Savepoint' : 'Checkpoint'} ${id}`
+  const props = { class: 'small', 'aria-label': `Restore from ${name.toLowerCase()}` }
+  const canRestore = path && status === 'COMPLETED' && !job.executed
+  return [
+    [name, h('small.block', {}, path ? code(path) : failure)],
+    badge(status),
+    h('time', {}, instant(triggered, now)),
+    bytes(row.bytes),
+    canRestore && button('Restore', () => restoreFrom(job, { id, path }), props),
+  ]
+}
+
+export function checkpointsCard(job: JobView, now: number): View {
+  const rows = job.checkpoints
+    .filter(({ savepoint }) => !savepoint)
+    .map((row) => ({ key: row.id, cells: snapshotCells(job, row, now) }))
+  const none = empty(job.completedCheckpoints > 0 ? 'None of late.' : 'None.')
+  return card('Checkpoints', undefined, rows.length > 0 ? snapshotTable('Checkpoints', rows) : none)
+}
+
+/** From the record, since Flink lists only its latest few snapshots. */
+export function savepointsCard(job: JobView, now: number, { offset, go }: Turner): View {
+  const disposed = new Set(
+    job.events.filter(({ kind }) => kind === 'savepoint-disposed').map((e) => e.snapshot?.path),
   )
-  return card('Failures', undefined, entries.length > 0 ? entries : empty('None.'))
+  const written = job.events.toReversed().flatMap(({ kind, snapshot, time }) => {
+    if (kind !== 'savepoint' || !snapshot) return []
+    const status = disposed.has(snapshot.path) ? 'DISPOSED' : 'COMPLETED'
+    return { ...snapshot, savepoint: true, status, triggered: time }
+  })
+  const pending = job.checkpoints.filter((row) => row.savepoint && row.status === 'IN_PROGRESS')
+  const taken = [...pending, ...written].map((row) => ({
+    key: row.path ?? row.id,
+    time: row.triggered,
+    cells: snapshotCells(job, row, now),
+  }))
+  const failed = job.events
+    .filter(({ kind }) => kind === 'savepoint-failed')
+    .map((event) => ({
+      key: `failure ${event.sequence}`,
+      time: event.times.at(-1) ?? event.time,
+      cells: [clipped(event.message), badge('FAILED'), whenText(event, now), '', ''],
+    }))
+  const page = pageOf(
+    [...taken, ...failed].sort((a, b) => b.time - a.time),
+    offset,
+    SAVEPOINTS_A_PAGE,
+  )
+  const rows = page.items
+  return card(
+    'Savepoints',
+    pager('savepoints', page, go),
+    rows.length > 0 ? snapshotTable('Savepoints', rows) : empty('None.'),
+  )
 }
 
 /** Dropped state comes first, as it is what someone must not miss. */
-export function restoreCard(
-  { restoredFrom }: JobView,
-  offset: number,
-  go: (offset: number) => void,
-): Child {
+export function restoreCard({ restoredFrom }: JobView, { offset, go }: Turner): Child {
   if (!restoredFrom) return undefined
   const { checkpointId, externalPath, operators } = restoredFrom
   const sorted = operators.toSorted(

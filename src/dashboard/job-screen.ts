@@ -1,33 +1,32 @@
-import {
-  type Answer,
-  type GraphVertex,
-  type JobView,
-  pageOf,
-  type ServerInfo,
-} from '../api/dashboard.js'
+import type { Answer, GraphVertex, JobView, ServerInfo } from '../api/dashboard.js'
 import { get } from './api.js'
+import { attempt } from './dialog.js'
 import { type Child, h, type View } from './dom.js'
-import { clipped, counted, duration, jobName } from './format.js'
+import { failuresCard, jobEventsCard } from './events.js'
+import { clipped, counted, duration, instant, jobName } from './format.js'
 import type { Vertex } from './graph-nodes.js'
 import { GraphPanel } from './graph-panel.js'
-import { historyOf } from './history.js'
-import { cancelJob, failTask, takeSavepoint } from './job-actions.js'
-import { checkpointsCard, failuresCard, restoreCard } from './job-records.js'
+import { cancelJob, changeLoad, failTask, takeSavepoint } from './job-actions.js'
+import { plots } from './job-plots.js'
+import { checkpointsCard, restoreCard, savepointsCard } from './job-records.js'
 import { live, type Screen } from './live.js'
-import { type Line, plot } from './plot.js'
 import { timeline } from './timeline.js'
 import { VertexPanel } from './vertex-panel.js'
-import { badge, button, card, code, empty, legend, note, pager } from './widgets.js'
+import { badge, button, card, code, empty, note, pager, type Turner } from './widgets.js'
 
-const LANES_A_PAGE = 10
+type List = 'lanes' | 'restored' | 'events' | 'failures' | 'savepoints'
 
 function heading(job: JobView, now: number): View {
   const notRunning = { disabled: job.status !== 'RUNNING' }
   const noSnapshots = { disabled: job.status !== 'RUNNING' || job.type === 'BATCH' }
+  const outages = job.events
+    .filter(({ kind }) => kind === 'jobmanager-down')
+    .reduce((sum, { count }) => sum + count, 0)
   const facts = [
     `${job.executed ? 'Executed' : 'Simulated'} ${job.type.toLowerCase()} job`,
     duration((job.ended ?? now) - job.submitted),
     counted(job.restarts, 'restart'),
+    ...(outages > 0 ? [counted(outages, 'JobManager outage')] : []),
     counted(job.completedCheckpoints, 'checkpoint'),
     ...(job.graphOrigin ? [`graph from ${job.graphOrigin}`] : []),
   ]
@@ -45,15 +44,31 @@ function heading(job: JobView, now: number): View {
       {},
       button('Savepoint', () => takeSavepoint(job, { stop: false }), noSnapshots),
       button('Stop', () => takeSavepoint(job, { stop: true }), noSnapshots),
+      !job.executed &&
+        button('Load', () => attempt(() => changeLoad(job)), { disabled: job.ended !== undefined }),
       button('Fail a task', () => failTask(job), notRunning),
-      button('Cancel', () => cancelJob(job), { disabled: job.ended !== undefined }),
+      button('Cancel', () => cancelJob(job), {
+        disabled: job.ended !== undefined || job.status === 'SUSPENDED',
+      }),
     ),
   )
 }
 
-function notices({ waitingReason, failure, restoredFrom }: JobView): Child {
+const FORGOTTEN = {
+  expired: ['Expired', 'the JobManager forgets a job some time after its end'],
+  lost: ['Lost', 'the JobManager restarted, and the new one does not know this job'],
+} as const
+
+function notices({ waitingReason, failure, restoredFrom, forgotten }: JobView, now: number): Child {
   const dropped = restoredFrom?.operators.filter(({ outcome }) => outcome === 'dropped').length ?? 0
   return [
+    forgotten &&
+      h(
+        'p.notice',
+        { role: 'note' },
+        h('b', {}, `${FORGOTTEN[forgotten.reason][0]} at ${instant(forgotten.time, now)}: `),
+        `${FORGOTTEN[forgotten.reason][1]}. Flink's API answers 404, and this is the simulator's record.`,
+      ),
     waitingReason && h('p.notice', { role: 'note' }, h('b', {}, 'Waiting: '), waitingReason),
     failure &&
       h('p.notice.error', { role: 'note' }, h('b', {}, 'Failed: '), clipped(failure, 2000)),
@@ -66,28 +81,6 @@ function notices({ waitingReason, failure, restoredFrom }: JobView): Child {
   ]
 }
 
-function plots(job: JobView): View {
-  const { samples } = historyOf(job)
-  const unseen = 'Plots are drawn while this page watches a job run.'
-  const times = samples.map(({ time }) => time)
-  const line = (name: Line['name'], label: string): Line => ({
-    name,
-    label,
-    values: samples.map((sample) => sample[name] ?? null),
-  })
-  const noBacklog = job.executed ? 'A job that runs its own code reports no backlog.' : unseen
-  return h(
-    'div.pair',
-    {},
-    plot(
-      'Throughput',
-      { times, lines: [line('sources', 'read/s'), line('sinks', 'into sinks/s')] },
-      unseen,
-    ),
-    plot('Backlog', { times, lines: [line('backlog', 'records waiting')] }, noBacklog),
-  )
-}
-
 export class JobScreen implements Screen {
   readonly section = 'job'
   readonly #id: string
@@ -96,7 +89,7 @@ export class JobScreen implements Screen {
   #graph: { readonly key: number; readonly vertices: readonly GraphVertex[] } | undefined
   /** The vertex whose subtasks `#job` lists. */
   #loadedVertex = 0
-  #offsets = { lanes: 0, restored: 0 }
+  readonly #offsets: Partial<Record<List, number>> = {}
   #vertexPanel = new VertexPanel()
   readonly #graphPanel = new GraphPanel(() => {
     this.#vertexPanel = new VertexPanel()
@@ -114,11 +107,14 @@ export class JobScreen implements Screen {
 
   async load(): Promise<ServerInfo> {
     const path = `sim/dashboard/jobs/${this.#id}`
-    const query = { vertex: this.#graphPanel.selected, subtasks: this.#vertexPanel.subtasks }
+    const query = {
+      vertex: this.#graphPanel.selected,
+      subtasks: this.#vertexPanel.subtasks,
+      lanes: this.#offsets.lanes ?? 0,
+    }
     const { server, view } = await get<Answer<JobView | null>>(path, query)
     if (view && view.graphKey !== this.#graph?.key)
       this.#graph = { key: view.graphKey, vertices: await get(`${path}/graph`) }
-    if (view) historyOf(view).add(view, server.now)
     this.#job = view
     this.#loadedVertex = query.vertex
     return server
@@ -128,7 +124,10 @@ export class JobScreen implements Screen {
     const job = this.#job
     if (job === undefined) return undefined
     if (job === null)
-      return empty(h('h1', {}, 'No such job'), note('The cluster has no job ', code(this.#id), '.'))
+      return empty(
+        h('h1', {}, 'No such job'),
+        note('The cluster has no record of a job ', code(this.#id), '.'),
+      )
     const all: Vertex[] = (this.#graph?.vertices ?? []).map((vertex, index) => ({
       ...vertex,
       live: job.vertices[index],
@@ -139,33 +138,33 @@ export class JobScreen implements Screen {
     const isLoaded = selected === this.#loadedVertex
     return [
       heading(job, now),
-      notices(job),
+      notices(job, now),
       graph,
       vertex && this.#vertexPanel.view(job, vertex, { all, isLoaded, graph: this.#graphPanel }),
-      plots(job),
-      this.#timeline(job, all, now),
-      restoreCard(job, this.#offsets.restored, this.#turn('restored')),
-      h('div.pair', {}, checkpointsCard(job), failuresCard(job)),
+      plots(job, now),
+      card('Timeline', pager('lanes', job.lanes, this.#turner('lanes').go), timeline(job, now)),
+      h(
+        'div.pair',
+        {},
+        failuresCard(job, now, this.#turner('failures')),
+        jobEventsCard(job, now, this.#turner('events')),
+      ),
+      restoreCard(job, this.#turner('restored')),
+      h(
+        'div.pair',
+        {},
+        checkpointsCard(job, now),
+        savepointsCard(job, now, this.#turner('savepoints')),
+      ),
     ]
   }
 
-  #turn(list: 'lanes' | 'restored'): (offset: number) => void {
-    return (offset) => {
+  #turner(list: List): Turner {
+    const go = (offset: number): void => {
       this.#offsets[list] = offset
       live.redraw()
+      if (list === 'lanes') void live.refresh()
     }
-  }
-
-  #timeline(job: JobView, all: readonly Vertex[], now: number): View {
-    const vertices = pageOf(job.vertices.length > 0 ? all : [], this.#offsets.lanes, LANES_A_PAGE)
-    const marks = ['checkpoint', 'savepoint', 'restore', 'failure'].map(
-      (kind) => [`mark ${kind}`, kind] as const,
-    )
-    const tools = [legend(...marks), pager('lanes', vertices, this.#turn('lanes'))]
-    return card(
-      'Timeline',
-      tools,
-      timeline(job, { now, vertices, checkpoints: historyOf(job).checkpoints }),
-    )
+    return { offset: this.#offsets[list] ?? 0, go }
   }
 }

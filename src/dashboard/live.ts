@@ -5,6 +5,8 @@ import type { Child } from './dom.js'
 const POLL_MS = 1000
 /** Waiting this many times as long as a poll took keeps a huge job from hogging its server. */
 const REST_FACTOR = 5
+/** An answer that takes longer makes what the page shows doubtful. */
+const LATE_MS = 3000
 
 export interface Screen {
   readonly section: 'cluster' | 'job' | 'journal'
@@ -17,9 +19,11 @@ export interface Screen {
 class Live {
   screen: Screen | undefined
   server: ServerInfo | undefined
-  /** Why the last poll failed. */
+  /** Why what is shown may be old: the last poll failed, or this one is late. */
   fault: string | undefined
   redraw: () => void = () => {}
+  /** This page has submitted a job. */
+  onSubmitted: () => void = () => {}
   #loading: Promise<void> = Promise.resolve()
   #queued: Promise<void> | undefined
 
@@ -37,18 +41,25 @@ class Live {
     for (;;) {
       const start = performance.now()
       if (!document.hidden) await this.refresh()
-      const restMs = Math.min(30 * POLL_MS, REST_FACTOR * (performance.now() - start))
+      const restMs = this.fault
+        ? 0
+        : Math.min(10 * POLL_MS, REST_FACTOR * (performance.now() - start))
       await new Promise((resolve) => setTimeout(resolve, Math.max(POLL_MS, restMs)))
     }
   }
 
   async #load(): Promise<void> {
+    const late = setTimeout(() => {
+      this.fault = 'The server does not answer.'
+      this.redraw()
+    }, LATE_MS)
     try {
       this.server = await this.screen?.load()
       this.fault = undefined
     } catch (error) {
       this.fault = messageOf(error)
     }
+    clearTimeout(late)
     try {
       this.redraw()
     } catch (error) {

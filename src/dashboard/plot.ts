@@ -11,6 +11,8 @@ export interface Line {
   readonly label: string
   /** One for each time. Null where nothing is known, which leaves a gap. */
   readonly values: readonly (number | null)[]
+  /** At this instant, while the job lasts. */
+  readonly latest?: number
 }
 
 interface Data {
@@ -75,6 +77,8 @@ class TimePlot extends HTMLElement {
       ({ name, label }): uPlot.Series => ({
         label,
         width: 2,
+        // It often lies on the line of what is read, which must show through.
+        dash: name === 'sinks' ? [5, 5] : undefined,
         stroke: this.#colour(name),
         fill: this.#colour(name, 0.1),
         points: { show: false },
@@ -100,15 +104,18 @@ class TimePlot extends HTMLElement {
 customElements.define('time-plot', TimePlot)
 
 /** `none` stands in for a plot that would be empty. */
-export function plot(title: string, data: Data, none: string): Child {
+export function plot(title: string, data: Data, text: { none: string; remark?: string }): Child {
   const { times, lines } = data
-  const [first, last] = [times[0], times.at(-1)]
-  if (!first || !last || lines.every(({ values }) => values.every((value) => value === null)))
-    return card(title, undefined, empty(none))
-  const latest = lines.map(({ name, label, values }) => {
-    const value = values.at(-1) ?? undefined
-    return [name, value === undefined ? label : `${short(value)} ${label}`] as const
-  })
-  const label = `${title} from ${dateAndTime(first)} to ${dateAndTime(last)}`
-  return card(title, legend(...latest), h('time-plot', { data, role: 'img', 'aria-label': label }))
+  const latest = lines.flatMap(({ name, label, latest }) =>
+    latest === undefined ? [] : [[name, `${short(latest)} ${label}`] as const],
+  )
+  if (lines.every(({ values }) => values.every((value) => value === null)))
+    return card(title, legend(...latest), empty(text.none))
+  const span = `from ${dateAndTime(times[0] ?? 0)} to ${dateAndTime(times.at(-1) ?? 0)}`
+  return card(
+    title,
+    legend(...latest),
+    h('time-plot', { data, role: 'img', 'aria-label': `${title} ${span}` }),
+    text.remark && h('small', {}, text.remark),
+  )
 }

@@ -1,4 +1,5 @@
 import { type JobView, pageOf, type SubtaskRow } from '../api/dashboard.js'
+import { attempt } from './dialog.js'
 import { type Child, h, type View } from './dom.js'
 import { clipped, percent, short, whole } from './format.js'
 import { parallelismText, type Vertex } from './graph-nodes.js'
@@ -50,7 +51,7 @@ export class VertexPanel {
     return card(
       'Selected vertex',
       [
-        hasLoad && button('Change the load', () => changeLoad(job, vertex, isSource)),
+        hasLoad && button('Change the load', () => attempt(() => changeLoad(job, vertex.id))),
         button('×', () => graph.close(), { 'aria-label': 'Close the vertex' }),
       ],
       h('h3', {}, clipped(vertex.name, 1000)),

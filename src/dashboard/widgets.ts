@@ -48,6 +48,12 @@ export function table(
   )
 }
 
+/** A list's place, and the way to another. */
+export interface Turner {
+  readonly offset: number
+  go(offset: number): void
+}
+
 export function pager(noun: string, page: Page<unknown>, go: (offset: number) => unknown): Child {
   const { offset, size, total, items } = page
   if (total <= size) return undefined

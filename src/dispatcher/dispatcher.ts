@@ -47,7 +47,7 @@ const STOPPED = throwable('org.apache.flink.util.FlinkException', 'The JobManage
 
 export interface DispatcherOptions
   extends JobMasterServices,
-    Pick<OperationsOptions, 'onSavepointEvent'> {
+    Pick<OperationsOptions, 'onSavepointEvent' | 'onSavepointDisposed'> {
   readonly configuration: Configuration
   readonly jobStore: JobStore
   /** Refuses a submission with `InvalidInputError`, or returns the one to run. */

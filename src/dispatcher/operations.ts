@@ -1,7 +1,7 @@
 import type { CallerPath, CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
 import type { Clock } from '../core/clock.js'
 import { type Configuration, duration, option } from '../core/configuration.js'
-import { FlinkError, throwable } from '../core/errors.js'
+import { FlinkError, type SerializedThrowable, throwable } from '../core/errors.js'
 import type { JobId, TriggerId } from '../core/ids.js'
 import type { Random } from '../core/random.js'
 import type { JobMaster } from '../jobmaster/job-master.js'
@@ -33,7 +33,12 @@ export interface OperationsOptions {
   readonly checkpointStorage: CheckpointStorage
   /** Throws `JobNotFoundError` unless the job is running. */
   jobMaster(jobId: JobId): JobMaster
-  onSavepointEvent?(event: SavepointEvent, job: AccessExecutionGraph): void
+  onSavepointEvent?(
+    event: SavepointEvent,
+    job: AccessExecutionGraph,
+    failure?: SerializedThrowable,
+  ): void
+  onSavepointDisposed?(path: string): void
 }
 
 /** Savepoints, checkpoints and disposals by trigger id. A job's are keyed by job id + trigger id. */
@@ -67,10 +72,8 @@ export class Operations {
       this.#options.onSavepointEvent?.(`${kind}-triggered`, job)
       snapshots.triggerSavepoint(request, (outcome) => {
         done(outcome)
-        this.#options.onSavepointEvent?.(
-          `${kind}-${'value' in outcome ? 'completed' : 'failed'}`,
-          job,
-        )
+        if ('value' in outcome) this.#options.onSavepointEvent?.(`${kind}-completed`, job)
+        else this.#options.onSavepointEvent?.(`${kind}-failed`, job, outcome.failure)
       })
     })
     return triggerId
@@ -87,7 +90,10 @@ export class Operations {
     const triggerId = this.#newId()
     this.disposals.start(triggerId, (done) =>
       this.#options.checkpointStorage.dispose(savepoint, (outcome) => {
-        if ('value' in outcome) return done({ value: null })
+        if ('value' in outcome) {
+          this.#options.onSavepointDisposed?.(savepoint.path)
+          return done({ value: null })
+        }
         const message = `Could not dispose savepoint ${savepoint.path}.`
         done({
           failure: throwable('org.apache.flink.util.FlinkException', message, outcome.failure),

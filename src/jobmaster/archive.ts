@@ -1,3 +1,4 @@
+import type { CheckpointStats } from '../checkpoint/checkpoint-stats.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { JobType } from '../graph/plan.js'
@@ -94,6 +95,24 @@ export function archiveOfUnbuiltJob(
     metrics: {},
     accumulated: { job: [], vertices: [] },
   }
+}
+
+/** The job without all that grows with its parallelism, to be kept for long. */
+export function withoutTasks(job: AccessExecutionGraph): AccessExecutionGraph {
+  const { checkpointStats: stats } = job
+  const brief = (each: CheckpointStats): CheckpointStats => ({ ...each, vertices: [] })
+  return openArchive({
+    ...archiveJob(job),
+    vertices: [],
+    exceptionHistory: [],
+    accumulated: { job: [], vertices: [] },
+    checkpointStats: stats && {
+      counts: stats.counts,
+      stateSize: { ...stats.stateSize, samples: [] },
+      endToEndDuration: { ...stats.endToEndDuration, samples: [] },
+      history: stats.history.map(brief),
+    },
+  })
 }
 
 export function openArchive(archive: JobArchive): AccessExecutionGraph {

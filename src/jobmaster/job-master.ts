@@ -28,6 +28,7 @@ import { AdaptiveScheduler } from '../scheduler/adaptive-scheduler.js'
 import { DefaultScheduler } from '../scheduler/default-scheduler.js'
 import type { ExecutionJobVertex } from '../scheduler/execution-graph.js'
 import type { Holds } from '../scheduler/holds.js'
+import type { JobObserver } from '../scheduler/job-observer.js'
 import { JobStatusTracker } from '../scheduler/job-status.js'
 import type { JobResourceRequirements } from '../scheduler/resource-requirements.js'
 import type { SchedulerContext } from '../scheduler/scheduler.js'
@@ -58,6 +59,8 @@ export interface JobMasterServices {
   readonly checkpointStorage: CheckpointStorage
   readonly createTasks: TaskExecutorFactory
   readonly holds: Holds
+  /** Called while the job's JobMaster is being made. */
+  observe?(job: AccessExecutionGraph): JobObserver
 }
 
 export interface JobMasterOptions {
@@ -97,6 +100,7 @@ export class JobMaster implements AccessExecutionGraph {
   running: RunningJob | undefined
   readonly #options: JobMasterOptions
   readonly #status: JobStatusTracker
+  readonly #observer: JobObserver | undefined
   readonly #random: Random
   readonly #stats: CheckpointStatsTracker
   readonly #store: CompletedCheckpointStore
@@ -121,9 +125,10 @@ export class JobMaster implements AccessExecutionGraph {
     const clock = new JobClock(services.clock, (error) => this.#failOn(error))
     this.clock = clock
     this.#status = new JobStatusTracker(clock)
+    this.#observer = services.observe?.(this)
     // A BATCH job takes no checkpoints, but may start from a savepoint.
     const storeSettings = settings.checkpoints ?? checkpointSettings({})
-    const stats = new CheckpointStatsTracker(storeSettings.historySize)
+    const stats = new CheckpointStatsTracker(storeSettings.historySize, this.#observer)
     const store = new CompletedCheckpointStore({
       jobId: this.jobId,
       settings: storeSettings,
@@ -284,6 +289,7 @@ export class JobMaster implements AccessExecutionGraph {
       restartStrategy: settings.restartStrategy,
       flinkVersion: services.flinkVersion,
       resourceManager: services.resourceManager,
+      observer: this.#observer,
       restore: (parallelism) => this.#restore.restore(parallelism),
       hold: (status, proceed) => this.#hold(status, proceed),
       isStopping: () => this.running?.snapshots?.isStopping ?? false,

@@ -9,6 +9,7 @@ import type { JarBindings } from '../jars/jar-bindings.js'
 import type { UploadedJars } from '../jars/uploaded-jars.js'
 import type { Faults } from '../simulation/faults.js'
 import type { Journal } from '../simulation/journal.js'
+import type { ClusterRecord } from '../simulation/record/cluster-record.js'
 import type { JarStore } from '../storage/jar-store.js'
 import type { ResourceManager } from '../taskmanager/resource-manager.js'
 import type { TaskExecutors } from '../taskmanager/task-executors.js'
@@ -26,6 +27,7 @@ export interface RouteContext {
   readonly uploadedJars: UploadedJars
   readonly faults: Faults
   readonly journal: Journal
+  readonly record: ClusterRecord
   /** False while a JobManager that restarts is down. */
   readonly hasLeader: boolean
   /** For each request that has no answer yet, what to call if the JobManager goes away first. */

@@ -29,6 +29,7 @@ import { simJobRoutes } from './sim/jobs.js'
 import { journalRoute } from './sim/journal.js'
 import { loadRoutes } from './sim/load.js'
 import { outputRoutes } from './sim/output.js'
+import { recordRoutes } from './sim/record.js'
 import { watchTraffic } from './sim/traffic.js'
 
 /** Every route of the server. Their hooks run in this order, after the safety checks. */
@@ -60,6 +61,7 @@ export const ROUTE_MODULES: readonly RouteModule[] = [
   faultRoutes,
   journalRoute,
   simJobRoutes,
+  recordRoutes,
   jarBindingRoutes,
   loadRoutes,
   outputRoutes,

@@ -17,6 +17,13 @@ import { limitRequestHead, losesBody, MAX_HEAD_READ, refuseUnreadable } from './
 import { guardRequests } from './safety.js'
 import { SchemaViolation, validatorCompiler } from './validation.js'
 
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** A body that was not read as JSON, for the journal. */
+    unreadBody: Buffer | undefined
+  }
+}
+
 /** For every route that does not set its own. */
 export const MAX_BODY_BYTES = 16 * 2 ** 20
 
@@ -50,9 +57,11 @@ function readBodiesAsJson(api: Api): void {
     if (type !== undefined && !MEDIA_TYPE.test(type)) headers['content-type'] = 'application/json'
     done()
   })
+  api.decorateRequest('unreadBody')
   api.removeAllContentTypeParsers()
   api.addContentTypeParser('*', { parseAs: 'buffer' }, (request, bytes, done) => {
     let body: unknown
+    request.unreadBody = bytes as Buffer
     try {
       body = request.is404 || losesBody(request) ? undefined : parseJson(bytes as Buffer)
     } catch (error) {
@@ -61,6 +70,7 @@ function readBodiesAsJson(api: Api): void {
         request.routeOptions.config.acceptsFiles && FILE_START.test(bytes.toString('hex', 0, 4))
       return done(badBodyError(request, isFile ? NOT_IN_A_FORM : error.message))
     }
+    if (body !== undefined) request.unreadBody = undefined
     if (body === null && isFlinkRoute(request)) return done(internalError(NULL_BODY))
     done(null, body)
   })

@@ -125,7 +125,10 @@ export class AdaptiveScheduler extends Scheduler {
     if (status.current !== 'CREATED') return
     if (this.pool.size >= upperBound) {
       this.#execute()
-    } else if (this.pool.size >= lowerBound) {
+      return
+    }
+    this.context.observer?.slotsChanged()
+    if (this.pool.size >= lowerBound) {
       const { submissionStabilizationMs } = this.#settings
       this.#stabilizationTimer ??= clock.after(submissionStabilizationMs, () => this.#execute())
     } else {

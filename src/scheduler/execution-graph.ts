@@ -12,6 +12,7 @@ import type {
 } from '../taskmanager/gateway.js'
 import type { AccessExecutionJobVertex } from './access-execution-graph.js'
 import { Execution, ExecutionVertex } from './execution.js'
+import type { JobObserver } from './job-observer.js'
 
 /** One edge for all subtasks at both ends, so that an all-to-all edge costs no more than another. */
 export interface ExecutionEdge {
@@ -24,6 +25,7 @@ export interface ExecutionGraphOptions {
   readonly jobGraph: JobGraph
   readonly parallelism: readonly VertexParallelism[]
   readonly gateway: TaskExecutorGateway
+  readonly observer?: JobObserver
   readonly now: number
   slotSharingGroupId(group: number): string
   /** The adaptive scheduler goes on counting in each new graph. */
@@ -77,6 +79,7 @@ export class ExecutionGraph {
   readonly jobGraph: JobGraph
   readonly parallelism: readonly VertexParallelism[]
   readonly gateway: TaskExecutorGateway
+  readonly observer: JobObserver | undefined
   /** In topological order. */
   readonly vertices: readonly ExecutionJobVertex[]
   readonly taskCount: number
@@ -89,6 +92,7 @@ export class ExecutionGraph {
     this.jobGraph = options.jobGraph
     this.parallelism = options.parallelism
     this.gateway = options.gateway
+    this.observer = options.observer
     this.vertices = this.jobGraph.vertices.map((_, i) => new ExecutionJobVertex(this, i, options))
     this.taskCount = this.vertices.reduce((sum, vertex) => sum + vertex.parallelism, 0)
     const byId = new Map(this.vertices.map((vertex) => [vertex.id, vertex]))

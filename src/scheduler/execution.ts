@@ -59,6 +59,7 @@ export class Execution implements AccessExecution {
     this.vertex.count(to, 1)
     this.state = to
     this.timestamps[to] = now
+    this.vertex.graph.observer?.taskChanged(this)
   }
 }
 

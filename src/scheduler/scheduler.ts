@@ -15,6 +15,7 @@ import type { Execution } from './execution.js'
 import { ExecutionDeployer } from './execution-deployer.js'
 import { ExecutionGraph, type ExecutionGraphOptions } from './execution-graph.js'
 import { ExecutionFailureHandler, type Failure } from './failure-handler.js'
+import type { JobObserver } from './job-observer.js'
 import type { JobStatusTracker } from './job-status.js'
 import type { SchedulerSettings } from './options.js'
 import { createRestartBackoff } from './restart-backoff.js'
@@ -40,6 +41,7 @@ export interface SchedulerContext {
   readonly status: JobStatusTracker
   readonly gateway: TaskExecutorGateway
   readonly resourceManager: ResourceManager
+  readonly observer?: JobObserver
   /** The job's own: what an action throws fails the job, and none runs once the job has ended. */
   readonly clock: Clock
   readonly random: Random
@@ -148,11 +150,12 @@ export abstract class Scheduler {
     { parallelism, state }: Restoration,
     firstAttemptNumber?: ExecutionGraphOptions['firstAttemptNumber'],
   ): ExecutionDeployer {
-    const { jobGraph, gateway, clock, random } = this.context
+    const { jobGraph, gateway, observer, clock, random } = this.context
     const graph = new ExecutionGraph({
       jobGraph,
       parallelism,
       gateway,
+      observer,
       now: clock.now(),
       firstAttemptNumber,
       slotSharingGroupId: (group) => (this.#groupIds[group] ??= random.id()),
@@ -162,7 +165,10 @@ export abstract class Scheduler {
       clock,
       pool: this.pool,
       failTask: (execution, failure) => this.handleTaskFailure(execution, failure),
-      slotsChanged: (progressed) => this.slotsChanged(progressed),
+      slotsChanged: (progressed) => {
+        observer?.slotsChanged()
+        this.slotsChanged(progressed)
+      },
     })
   }
 
@@ -193,6 +199,7 @@ export abstract class Scheduler {
   #handleFailure(failure: Failure): void {
     const { status } = this.context
     if (!status.isActive) return
+    this.context.observer?.failed(failure.cause, failure.execution)
     const verdict = this.failures.handle(
       this.#pointOfNoReturn ? { ...failure, recoverable: false } : failure,
       this.#pointOfNoReturn,

@@ -14,6 +14,8 @@ export interface FaultRulesOptions {
   readonly clock: Clock
   readonly random: Random
   readonly logger: Logger
+  /** With the job that it hits, if it hits one. */
+  onFired?(active: ActiveRule, jobId: JobId | undefined): void
 }
 
 /** Something that a rule keeps waiting. */
@@ -165,6 +167,7 @@ export class FaultRules {
   take(
     effects: readonly Effect[],
     fits: (rule: ParsedRule, active: ActiveRule) => boolean,
+    jobId?: JobId,
   ): ActiveRule | undefined {
     for (const active of this.#live) {
       const { rule } = active
@@ -173,7 +176,7 @@ export class FaultRules {
         effects.includes(rule.effect) &&
         active.isAwake &&
         fits(rule, active) &&
-        this.fire(active)
+        this.fire(active, jobId)
       )
         return active
     }
@@ -188,8 +191,9 @@ export class FaultRules {
   }
 
   /** Offers the rule a match. */
-  fire(active: ActiveRule): boolean {
+  fire(active: ActiveRule, jobId?: JobId): boolean {
     const fires = active.draw()
+    if (fires) this.#options.onFired?.(active, jobId)
     if (active.isSpent) this.#live.delete(active)
     return fires
   }

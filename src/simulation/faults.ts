@@ -147,7 +147,7 @@ export class Faults {
           ({ current }) =>
             current.state === 'RUNNING' && jobGraph && matchesTask(active.rule, jobGraph, current),
         )?.current
-      if (!task || !this.rules.fire(active)) continue
+      if (!task || !this.rules.fire(active, jobId)) continue
       const target = { vertexId: at(vertices, task.vertexIndex).id, subtask: task.subtask }
       this.#options.dispatcher().failTask(jobId, target, taskFailure(active))
     }

@@ -20,6 +20,7 @@ export function faultyStorage(
     const rule = rules.take(
       [effect],
       (r) => !jobId || matchesJob(r, { jobId, name: nameOf(jobId) }),
+      jobId,
     )
     return rule?.failure('java.io.IOException', message())
   }

@@ -78,14 +78,14 @@ export class FaultyTasks implements TaskExecutorGateway {
   }
 
   initialize(done: (failure?: SerializedThrowable) => void): void {
-    const rule = this.#rules.take(['fail-initialization'], (r) => matchesJob(r, this.#jobGraph))
+    const rule = this.#take(['fail-initialization'], (r) => matchesJob(r, this.#jobGraph))
     if (rule) done(rule.failure('java.lang.RuntimeException', 'Simulated initialization failure.'))
     else this.#tasks.initialize(done)
   }
 
   /** Tasks that are deployed with a held one say that they run, and wait for it with no records. */
   deploy(deployment: Deployment): void {
-    const active = this.#rules.take(
+    const active = this.#take(
       ['hold'],
       (rule) =>
         HOLDS_TASKS.includes(rule.state) && this.#first(rule, deployment.tasks) !== undefined,
@@ -126,7 +126,7 @@ export class FaultyTasks implements TaskExecutorGateway {
 
   notifyCheckpointComplete(checkpointId: number): void {
     const tasks = checkpointId === this.#stop?.checkpointId ? this.#stop.tasks : undefined
-    const rule = tasks && this.#rules.take(['fail-after-stop'], (r) => !!this.#first(r, tasks))
+    const rule = tasks && this.#take(['fail-after-stop'], (r) => !!this.#first(r, tasks))
     const task = rule && this.#first(rule.rule, tasks)
     this.#snapshotEnded(checkpointId)
     if (!tasks) this.#faults.happened('checkpoint-completed', this.#jobGraph)
@@ -168,10 +168,14 @@ export class FaultyTasks implements TaskExecutorGateway {
     this.#tasks.deploy(deployment)
   }
 
+  #take(...[effects, fits]: Parameters<FaultRules['take']>): ActiveRule | undefined {
+    return this.#rules.take(effects, fits, this.#jobGraph.jobId)
+  }
+
   #taskRuns(task: ExecutionAttempt): void {
     const offered = this.#offered
     if (this.#hasFailed) return
-    const active = this.#rules.take(['fail-task'], (rule, each) => {
+    const active = this.#take(['fail-task'], (rule, each) => {
       if (rule.every || offered.has(rule) || !each.aimsAt(this.#jobGraph)) return false
       if (!matchesTask(rule, this.#jobGraph, task)) return false
       offered.add(rule)
@@ -184,7 +188,7 @@ export class FaultyTasks implements TaskExecutorGateway {
 
   #takeOver({ checkpointId, type: { kind }, tasks }: CheckpointRequest): void {
     const state = kind === 'savepoint' ? 'SAVEPOINT' : 'CHECKPOINT'
-    const rule = this.#rules.take(
+    const rule = this.#take(
       [`decline-${kind}`, `time-out-${kind}`, 'hold'],
       (r) => (r.state ?? state) === state && this.#first(r, tasks) !== undefined,
     )

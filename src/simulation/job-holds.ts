@@ -29,7 +29,11 @@ export class JobHolds implements Holds {
       return
     }
     const fits = job.status === status
-    const rule = this.#rules.take(['hold'], (r) => fits && r.state === status && matchesJob(r, job))
+    const rule = this.#rules.take(
+      ['hold'],
+      (r) => fits && r.state === status && matchesJob(r, job),
+      jobId,
+    )
     if (!rule) {
       proceed()
       return

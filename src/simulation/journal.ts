@@ -39,11 +39,15 @@ export interface JournalEntry {
   readonly path: string
   /** Of a large body, only the short fields at its top. */
   readonly body?: unknown
+  /** In its place, the start of a body that was not read as JSON. */
+  readonly bodyText?: string
   readonly files?: readonly { readonly name: string; readonly size: number }[]
   /** Null while the request waits, and if it was dropped. */
   readonly status: number | null
-  /** Left out if it is large, or no JSON. A lost reply is here as the cluster gave it. */
+  /** Left out if it is large. A lost reply is here as the cluster gave it. */
   readonly response?: unknown
+  /** In its place, an answer that is no JSON. */
+  readonly responseText?: string
   readonly fault?: { readonly id: number; readonly effect: Effect }
   readonly flags: readonly JournalFlag[]
 }
@@ -59,12 +63,17 @@ export interface JournalQuery {
   readonly after?: number
   /** Only entries with flags. These are kept apart, so that polling does not push them out. */
   readonly flagged?: boolean
+  /** Only entries with this text in their request, answer, fault or flags, in any letter case. */
+  readonly search?: string
+  /** Such as `404` or `4xx`, or `none` for requests without an answer. */
+  readonly status?: string
   /** Only the latest so many. */
   readonly limit?: number
 }
 
 /** An entry as it is kept. All work on it waits until somebody reads the journal. */
-export interface Exchange extends Pick<JournalEntry, 'time' | 'method' | 'path' | 'files'> {
+export interface Exchange
+  extends Pick<JournalEntry, 'time' | 'method' | 'path' | 'files' | 'bodyText'> {
   sequence: number
   /** Both as JSON. */
   readonly body: string | undefined
@@ -89,6 +98,15 @@ export function keptBody(body: unknown, sentBytes: number): string | undefined {
   return JSON.stringify(Object.fromEntries(short.map(([k, v]) => [k, isShort(v) ? v : '...'])))
 }
 
+/** A job's code is left out here too, and so are bytes that could hide a secret from the redactor. */
+export function keptText(bytes: Buffer | undefined): string | undefined {
+  if (!bytes?.length) return undefined
+  const start = bytes.subarray(0, MAX_KEPT_LENGTH)
+  if (start.includes(0)) return `(${bytes.length} bytes that are no UTF-8 text)`
+  const text = start.toString().replace(/(["']code["']\s*:).*/s, '$1 ...')
+  return start.length < bytes.length ? `${text} ...` : text
+}
+
 function parsed(json: string | undefined): unknown {
   try {
     return json === undefined ? undefined : JSON.parse(json)
@@ -111,11 +129,28 @@ function entryOf(exchange: Exchange, token: string): JournalEntry {
   const body = redactor.json(parsed(exchange.body))
   const files = exchange.files?.map(({ name, size }) => ({ name: redactor.text(name), size }))
   const response = redactor.json(parsed(exchange.response))
+  const bodyText = exchange.bodyText && redactor.text(exchange.bodyText)
+  const answered = response === undefined ? exchange.response : undefined
+  const texts = { bodyText, responseText: answered ? redactor.text(answered) : undefined }
   const flags = exchange.flags.map(({ kind, message }) => ({
     kind,
     message: redactor.text(message),
   }))
-  return { sequence, time, method, path, body, files, status, response, fault, flags }
+  return { sequence, time, method, path, body, files, status, response, fault, flags, ...texts }
+}
+
+function hasStatus({ status }: Exchange, wanted: string): boolean {
+  if (status === null) return wanted === 'none'
+  return wanted === `${status}` || wanted === `${Math.floor(status / 100)}xx`
+}
+
+/** It searches what is shown, so that it cannot be used to guess a secret. */
+function mentions(entry: JournalEntry, search: string): boolean {
+  const { method, path, status, body, bodyText, files, response, responseText, fault } = entry
+  const texts = [`${method} ${path}`, status, body, bodyText, files, response, responseText, fault]
+  return [...texts, ...entry.flags.flatMap(({ kind, message }) => [kind, message])].some((part) =>
+    (typeof part === 'string' ? part : JSON.stringify(part ?? '')).toLowerCase().includes(search),
+  )
 }
 
 class Ring {
@@ -185,12 +220,22 @@ export class Journal {
     return lines
   }
 
-  read({ after = 0, flagged = false, limit }: JournalQuery, token: string): JournalPage {
+  read(query: JournalQuery, token: string): JournalPage {
+    const { after = 0, flagged = false, status, limit = Number.POSITIVE_INFINITY } = query
+    const search = query.search?.trim().toLowerCase()
     const ring = flagged ? this.#flagged : this.#all
-    const wanted = ring.oldestFirst().filter(({ sequence }) => sequence > after)
+    const wanted = ring
+      .oldestFirst()
+      .filter((each) => each.sequence > after && (!status || hasStatus(each, status)))
     // Some requests are flagged only once they are answered.
-    wanted.sort((a, b) => a.sequence - b.sequence)
-    const entries = wanted.slice(limit ? -limit : 0).map((exchange) => entryOf(exchange, token))
+    wanted.sort((a, b) => b.sequence - a.sequence)
+    const entries: JournalEntry[] = []
+    for (const exchange of wanted) {
+      if (entries.length >= limit) break
+      const entry = entryOf(exchange, token)
+      if (!search || mentions(entry, search)) entries.push(entry)
+    }
+    entries.reverse()
     return { entries, dropped: ring.dropped }
   }
 }

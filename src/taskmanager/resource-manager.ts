@@ -50,6 +50,9 @@ export interface ResourceManagerOptions {
   readonly slotsPerTaskManager: number
   /** One has died, and the JobManager has yet to notice. */
   onSilence?(taskManager: TaskManager): void
+  onAdded?(taskManager: TaskManager): void
+  /** Called before its jobs are told. */
+  onRemoved?(taskManager: TaskManager): void
 }
 
 /** The TaskManagers of a standalone cluster, and who holds their slots. */
@@ -134,6 +137,7 @@ export class ResourceManager {
     this.#taskManagers.set(taskManager.id, taskManager)
     this.#withFreeSlots.add(taskManager)
     this.#totalSlots += numberOfSlots
+    this.#options.onAdded?.(taskManager)
     this.#offerSlots()
     return taskManager
   }
@@ -208,6 +212,7 @@ export class ResourceManager {
     this.#withFreeSlots.delete(taskManager)
     this.#totalSlots -= taskManager.numberOfSlots
     this.#usedSlots -= taskManager.slots.size
+    this.#options.onRemoved?.(taskManager)
     for (const owner of [...this.#owners]) owner.taskManagerLost(taskManager, failure)
   }
 

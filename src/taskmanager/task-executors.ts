@@ -1,6 +1,7 @@
+import type { LoadChange } from '../api/load-format.js'
 import type { Clock } from '../core/clock.js'
 import { type Configuration, layered } from '../core/configuration.js'
-import { InvalidInputError } from '../core/errors.js'
+import { at, InvalidInputError } from '../core/errors.js'
 import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
@@ -10,6 +11,7 @@ import { createExecutedTasks, runnableCode } from './executed/job-executor.js'
 import { JobOutputs } from './executed/job-outputs.js'
 import type { LocalJob } from './executed/local-host.js'
 import { CANCELLATION_TIMEOUT, SIM_OPTIONS as EXECUTED_OPTIONS } from './executed/options.js'
+import { FlowSeries } from './flow-series.js'
 import type {
   TaskExecutorContext,
   TaskExecutorFactory,
@@ -23,6 +25,12 @@ import { resolveLoad } from './simulated/load.js'
 import { SimulatedTasks } from './simulated/simulated-tasks.js'
 import { vertexShapes } from './simulated/vertex-shape.js'
 
+export interface NamedLoadChange {
+  /** The vertex's. */
+  readonly name: string
+  readonly change: LoadChange
+}
+
 export interface TaskExecutorsOptions {
   readonly clock: Clock
   readonly random: Random
@@ -33,6 +41,9 @@ export interface TaskExecutorsOptions {
   readonly flinkVersion?: FlinkVersion
   /** The server's, which no job's process may see. */
   readonly token?: string
+  /** Where a job's throughput and backlog are written. Default: nowhere that is kept. */
+  seriesOf?(jobId: JobId): FlowSeries | undefined
+  onLoadChange?(jobId: JobId, changes: readonly NamedLoadChange[]): void
   readonly localJob?: LocalJob
 }
 
@@ -74,7 +85,8 @@ export class TaskExecutors {
   startLoad(jobGraph: JobGraph): JobLoad {
     const timed = JOB_DURATION.isSet(this.#configurationOf(jobGraph))
     const load =
-      this.#loads.get(jobGraph.jobId) ?? new JobLoad(jobGraph, timed, this.#options.clock.now())
+      this.#loads.get(jobGraph.jobId) ??
+      new JobLoad(jobGraph, timed, this.#seriesOf(jobGraph), this.#options.clock.now())
     this.#loads.set(jobGraph.jobId, load)
     return load
   }
@@ -87,16 +99,22 @@ export class TaskExecutors {
   setLoad(jobId: JobId, json: unknown): void {
     const tasks = this.#live.get(jobId)
     const load = this.#loads.get(jobId)
+    if (!load) return
+    const changes = load.resolve(json)
+    const nameOf = (index: number): string => at(load.vertices, index).shape.vertex.name
+    const named = Array.from(changes, ([index, change]) => ({ name: nameOf(index), change }))
+    this.#options.onLoadChange?.(jobId, named)
     if (tasks instanceof SimulatedTasks) tasks.setLoad(json)
-    else load?.change(load.resolve(json), this.#options.clock.now())
+    else load.change(changes, this.#options.clock.now())
   }
 
   endLoad(jobId: JobId): void {
+    this.#loads.get(jobId)?.trace.end(this.#options.clock.now())
     this.#loads.delete(jobId)
   }
 
   endAllLoads(): void {
-    this.#loads.clear()
+    for (const jobId of this.#loads.keys()) this.endLoad(jobId)
   }
 
   taskManagerDied({ slots }: TaskManager): void {
@@ -139,6 +157,10 @@ export class TaskExecutors {
     runnableCode(code, this.#options.localJob)
   }
 
+  #seriesOf({ jobId }: JobGraph): FlowSeries {
+    return this.#options.seriesOf?.(jobId) ?? new FlowSeries()
+  }
+
   #configurationOf(jobGraph: JobGraph): Configuration {
     return layered(this.#options.configuration, jobGraph.configuration)
   }
@@ -150,7 +172,8 @@ export class TaskExecutors {
     if (context.code) this.validate(context.jobGraph, context.code)
     if (this.executes(context.jobGraph, context.code)) {
       const { outputs } = this
-      return createExecutedTasks(context, { clock, rateWindowMs, token, outputs, localJob })
+      const series = this.#seriesOf(context.jobGraph)
+      return createExecutedTasks(context, { series, clock, rateWindowMs, token, outputs, localJob })
     }
     const load = this.startLoad(context.jobGraph)
     return new SimulatedTasks(context, { clock, flinkVersion, load, rateWindowMs })

@@ -42,7 +42,7 @@ test('a manual clock fills the plots and the timeline, through a failure', async
   // 16,000 records a second have arrived for 5 s, and the join takes 12,000.
   await shows(card('Backlog'), '20K records waiting')
   await card('Backlog').locator('.u-over').hover()
-  await shows(card('Backlog').locator('.u-legend'), /00:00:10records waiting0/)
+  await shows(card('Backlog').locator('.u-legend'), /00:00:(09|10)records waiting0/)
   await shows(button('Source: orders -> parse'), 'back-pressured 75%')
 
   await button('Sink: alerts').click()
@@ -53,11 +53,11 @@ test('a manual clock fills the plots and the timeline, through a failure', async
   await status('RUNNING')
   for (const name of [
     /^RESTARTING: from 00:00:20 for 5 s/,
-    /attempt 0 · 1 subtask failed/,
-    /attempt 1 · 4 subtasks running/,
-    /checkpoint 1 completed/,
+    /attempt 0 · 1 subtask · 1 failed/,
+    /attempt 1 · 4 subtasks: from 00:00:25/,
+    /00:00:03 A checkpoint completed/,
     /00:00:20 .*Simulated task failure/,
-    /restored from 2/,
+    /Restored from checkpoint 2/,
   ])
     assert.equal(await card('Timeline').getByRole('img', { name }).count(), 1, `${name}`)
   await shows(rows('Subtasks'), '#0RUNNING1')

@@ -12,7 +12,8 @@ try {
   await advance('1 s', 1000)
   await button('Fail a task').click()
   await status('RESTARTING')
-  await advance('1 min', 60_000)
+  await session.fault({ effect: 'restart-jobmanager', after: '50 s', downtime: '15 s' })
+  for (const _ of [1, 2]) await advance('1 min', 60_000)
   await page.mouse.move(0, 0)
   const { y, height } = (await card('Timeline').boundingBox())!
   const clip = { x: 0, y: 0, width: 1280, height: Math.ceil(y + height) + 12 }

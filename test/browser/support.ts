@@ -73,11 +73,21 @@ export async function startSession(browser: Browser, setting: Setting = {}) {
       await dialog.getByRole('button', { name, exact: true }).click()
       await dialog.waitFor({ state: 'detached' })
     },
-    /** Presses a button of the clock, and waits for its last step. */
+    /** Presses a button of the clock, and waits for the page to follow. */
     async advance(label: string, millis: number) {
       const { now } = await call('POST', '/sim/clock/advance', { millis: 0 })
       await button(`Advance the clock by ${label}`).click()
       await shows(page.locator('.clock'), new Date(now + millis).toISOString().slice(11, 19))
+    },
+    /** Moves the clock from elsewhere, as when nobody watches. */
+    pass: (millis: number) => call('POST', '/sim/clock/advance', { millis }),
+    fault: (rule: object) => call('POST', '/sim/faults', rule),
+    /** The browser logs each request that fails. These were meant to. */
+    expectFailedRequests() {
+      const others = problems
+        .splice(0)
+        .filter((text) => !text.startsWith('Failed to load resource'))
+      problems.push(...others)
     },
     async close() {
       await context.close()
@@ -116,6 +126,12 @@ export async function runExample({ open, button, confirm, status, page }: Sessio
   await confirm('Submit')
   await status('RUNNING')
   return page.url().slice(-32)
+}
+
+export const RESTARTS = {
+  'restart-strategy.type': 'fixed-delay',
+  'restart-strategy.fixed-delay.attempts': '1000',
+  'restart-strategy.fixed-delay.delay': '5 s',
 }
 
 /** Vertices in a row, with a shuffle between each two. */

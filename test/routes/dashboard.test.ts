@@ -80,16 +80,13 @@ t.test('one failed subtask of 10,000 shows, in an answer that stays small', asyn
   const vertexId = (await get(`/jobs/${id}`)).vertices[0].id
   await succeed('POST', `/sim/jobs/${id}/fail`, { vertexId, subtask: 4321 })
   const { text, body } = await call('GET', `/sim/dashboard/jobs/${id}?subtasks=4321`)
-  const [{ cells, attempts }] = body.view.vertices
+  const [{ cells }] = body.view.vertices
   t.ok(text.length < 16_000)
   t.match(
     cells.filter(({ state }: any) => state !== 'RUNNING'),
     { length: 1, 0: { start: 4300, state: 'FAILED' } },
   )
-  t.match(attempts, [
-    { state: 'RUNNING', subtasks: 9999 },
-    { state: 'FAILED', subtasks: 1 },
-  ])
+  t.match(body.view.lanes.items[0].attempts, [{ subtasks: 10_000, ended: { FAILED: 1 } }])
   t.match(body.view.subtasks.items[1], { index: 4321, state: 'FAILED', recordsIn: 0 })
   t.equal(Math.round(body.view.flow.sources), 19_998)
 })

@@ -16,7 +16,7 @@ t.test("the testing page's programs print what their comments say", async (t) =>
   // Inside the package, where its own name resolves.
   const folder = mkdtempSync(repoPath('build/docs-'))
   t.teardown(() => rmSync(folder, { recursive: true }))
-  t.equal(blocks('js').length, 3)
+  t.equal(blocks('js').length, 4)
   for (const example of blocks('js')) {
     const script = join(folder, 'example.js')
     writeFileSync(script, example)

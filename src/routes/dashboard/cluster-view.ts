@@ -5,13 +5,15 @@ import {
   type Tally,
   type TaskManagerRow,
 } from '../../api/dashboard.js'
-import { EXECUTION_STATES, isGloballyTerminal, type StateCounts } from '../../core/states.js'
-import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
+import { EXECUTION_STATES, type JobStatus, type StateCounts } from '../../core/states.js'
+import type { AccessExecutionJobVertex } from '../../scheduler/access-execution-graph.js'
+import type { JobRecord } from '../../simulation/record/job-record.js'
 import type { TaskManager } from '../../taskmanager/resource-manager.js'
 import type { RouteContext } from '../context.js'
 
 const JOBS_A_PAGE = 20
 const TASK_MANAGERS_A_PAGE = 12
+const EVENTS_A_PAGE = 12
 const MAX_HOLDERS = 5
 
 export function tally(counts: readonly Readonly<StateCounts>[]): Tally {
@@ -21,17 +23,32 @@ export function tally(counts: readonly Readonly<StateCounts>[]): Tally {
   return Object.fromEntries(sums.filter(([, sum]) => sum > 0))
 }
 
-export function jobRow(job: AccessExecutionGraph): JobRow {
+/** A job that was suspended still holds its tasks as they were, and none of them runs. */
+export function verticesOf({ status, job }: JobRecord): readonly AccessExecutionJobVertex[] {
+  return status === 'SUSPENDED' ? [] : job.vertices
+}
+
+export function jobRow(record: JobRecord): JobRow {
+  const { job, status, phases, ended, restarts, failure, forgotten } = record
   return {
     id: job.jobId,
     name: job.name,
-    status: job.status,
-    submitted: job.timestamps.INITIALIZING,
-    ended: isGloballyTerminal(job.status) ? job.timestamps[job.status] : undefined,
-    tasks: tally(job.vertices.map(({ stateCounts }) => stateCounts)),
-    restarts: job.numRestarts,
-    waitingReason: job.waitingReason,
+    status,
+    submitted: phases[0]?.from ?? 0,
+    ended,
+    tasks: tally(verticesOf(record).map(({ stateCounts }) => stateCounts)),
+    restarts,
+    waitingReason: status === 'SUSPENDED' ? undefined : job.waitingReason,
+    failure,
+    forgotten,
   }
+}
+
+function jobCounts(jobs: readonly JobRecord[]): ClusterView['jobCounts'] {
+  const counts: Partial<Record<JobStatus, number>> = {}
+  for (const { status } of jobs) counts[status] = (counts[status] ?? 0) + 1
+  const running = jobs.filter(({ status, ended }) => ended === undefined && status !== 'SUSPENDED')
+  return { ...counts, all: jobs.length, running: running.length }
 }
 
 function slotsByJob({ slots }: TaskManager): Map<string, number> {
@@ -55,28 +72,31 @@ function taskManagerRow(taskManager: TaskManager, { dispatcher }: RouteContext):
 }
 
 /** By a part of the name, the start of the id, the status, or a TaskManager where it has slots. */
-function findJobs(context: RouteContext, search: string): AccessExecutionGraph[] {
-  const all = context.dispatcher.listJobs()
-  const jobs = [
-    ...all.filter(({ status }) => !isGloballyTerminal(status)).reverse(),
-    ...all.filter(({ status }) => isGloballyTerminal(status)),
-  ]
+function findJobs(context: RouteContext, search: string): JobRecord[] {
+  const endOf = ({ ended }: JobRecord): number => ended ?? Number.MAX_SAFE_INTEGER
+  const jobs = context.record
+    .jobs()
+    .reverse()
+    .sort((a, b) => endOf(b) - endOf(a))
   if (search === '') return jobs
   const taskManager = context.resourceManager.findTaskManager(search)
   const held = taskManager && slotsByJob(taskManager)
-  if (held) return jobs.filter(({ jobId }) => held.has(jobId))
+  if (held) return jobs.filter(({ job }) => held.has(job.jobId))
   const text = search.toLowerCase()
   return jobs.filter(
-    ({ jobId, name, status }) =>
-      name.toLowerCase().includes(text) || jobId.startsWith(text) || status.toLowerCase() === text,
+    ({ job: { jobId, name }, status, forgotten }) =>
+      name.toLowerCase().includes(text) ||
+      jobId.startsWith(text) ||
+      [status.toLowerCase(), forgotten?.reason].includes(text),
   )
 }
 
 export function clusterView(
   context: RouteContext,
-  query: { readonly search?: string; readonly jobs?: number; readonly taskManagers?: number },
+  query: { search?: string; jobs?: number; taskManagers?: number; events?: number },
 ): ClusterView {
-  const { resourceManager, dispatcher } = context
+  const { resourceManager, record } = context
+  const { events, dropped } = record.log.list()
   const jobs = pageOf(findJobs(context, query.search?.trim() ?? ''), query.jobs ?? 0, JOBS_A_PAGE)
   const taskManagers = pageOf(
     resourceManager.taskManagers,
@@ -86,7 +106,9 @@ export function clusterView(
   return {
     slots: resourceManager.totalSlots,
     freeSlots: resourceManager.freeSlots,
-    jobCounts: dispatcher.countJobs(),
+    jobCounts: jobCounts(record.jobs()),
+    events: pageOf(events.toReversed(), query.events ?? 0, EVENTS_A_PAGE),
+    droppedEvents: dropped,
     jobs: { ...jobs, items: jobs.items.map(jobRow) },
     taskManagers: {
       ...taskManagers,

@@ -1,15 +1,16 @@
 import { type CheckpointRow, type JobView, type LiveVertex, pageOf } from '../../api/dashboard.js'
 import type { CheckpointStats } from '../../checkpoint/checkpoint-stats.js'
-import { headline, rootCause, stackTrace } from '../../core/errors.js'
 import type { JobGraph } from '../../graph/job-graph.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
+import type { JobRecord } from '../../simulation/record/job-record.js'
 import { vertexShapes } from '../../taskmanager/simulated/vertex-shape.js'
 import type { RouteContext } from '../context.js'
 import { LiveMetrics, type VertexMetrics } from '../metrics/metric-store.js'
-import { jobRow } from './cluster-view.js'
+import { jobRow, verticesOf } from './cluster-view.js'
 import { liveVertex, subtaskRow } from './vertex-view.js'
 
 const SUBTASKS_A_PAGE = 8
+const LANES_A_PAGE = 10
 /** A vertex gets fewer cells in a job of many vertices, which bounds the size of an answer. */
 const CELLS = { aJob: 10_000, mostAVertex: 100, leastAVertex: 8 }
 
@@ -36,73 +37,68 @@ function checkpointRow(stats: CheckpointStats): CheckpointRow {
   }
 }
 
-function checkpointRows({ checkpointStats }: AccessExecutionGraph): CheckpointRow[] {
-  const { history = [], latestSavepoint } = checkpointStats ?? {}
-  const isListed = !latestSavepoint || history.some(({ id }) => id === latestSavepoint.id)
-  return (isListed ? history : [...history, latestSavepoint]).map(checkpointRow)
-}
-
 function flowOf(
   { jobGraph }: AccessExecutionGraph,
   vertices: readonly LiveVertex[],
   metrics: readonly VertexMetrics[],
-): JobView['flow'] {
+): Omit<JobView['flow'], 'backlog'> {
   let sources = 0
   let sinks = 0
-  let backlog: number | undefined
   for (const [index, shape] of (jobGraph ? vertexShapes(jobGraph) : []).entries()) {
     const vertex = vertices[index]
     if (!shape.hasConsumers) sinks += vertex?.recordsIn ?? 0
-    if (vertex?.backlog !== undefined) backlog = (backlog ?? 0) + vertex.backlog
     if (!shape.source) continue
     for (const { execution, reading } of metrics[index]?.values() ?? [])
       if (execution.state === 'RUNNING') sources += reading.source?.perSecond ?? 0
   }
-  return { sources, sinks, backlog }
+  return { sources, sinks }
 }
 
 export function jobView(
-  job: AccessExecutionGraph,
+  record: JobRecord,
   context: RouteContext,
-  { vertex = 0, subtasks = 0 }: { readonly vertex?: number; readonly subtasks?: number },
+  { vertex = 0, subtasks = 0, lanes = 0 }: { vertex?: number; subtasks?: number; lanes?: number },
 ): JobView {
+  const { job } = record
+  const withTasks = verticesOf(record)
   const metrics = new LiveMetrics(context).vertices(job)
-  const load = context.taskExecutors.findLoad(job.jobId)?.view(context.clock.now()) ?? {}
-  const fairShare = Math.floor(CELLS.aJob / job.vertices.length)
+  const load = context.taskExecutors.findLoad(job.jobId)?.view(context.clock.now())
+  const backlog = load && Object.values(load).reduce((sum, each) => sum + (each.backlog ?? 0), 0)
+  const fairShare = Math.floor(CELLS.aJob / withTasks.length)
   const maxCells = Math.max(CELLS.leastAVertex, Math.min(CELLS.mostAVertex, fairShare))
-  const vertices = job.vertices.map((each, index) =>
-    liveVertex(each, {
-      metrics: metrics[index],
-      backlog: load[each.id]?.backlog ?? undefined,
-      maxCells,
-    }),
+  const vertices = withTasks.map((each, index) =>
+    liveVertex(each, { metrics: metrics[index], backlog: load?.[each.id]?.backlog, maxCells }),
   )
-  const page = pageOf(job.vertices[vertex]?.subtasks ?? [], subtasks, SUBTASKS_A_PAGE)
-  const restored = job.checkpointStats?.latestRestored
+  const page = pageOf(withTasks[vertex]?.subtasks ?? [], subtasks, SUBTASKS_A_PAGE)
+  const { phases, attempts, events, dropped } = context.record.history(record)
+  const allLanes = (job.jobGraph?.vertices ?? []).map(({ id, name }) => ({
+    name,
+    attempts: attempts[id] ?? [],
+  }))
+  // What was in progress went down with its JobManager.
+  const checkpoints = (job.checkpointStats?.history ?? []).filter(
+    ({ status }) => status !== 'IN_PROGRESS' || record.status !== 'SUSPENDED',
+  )
   return {
-    ...jobRow(job),
+    ...jobRow(record),
     type: job.type,
     executed: job.executed,
     graphOrigin: job.graphOrigin,
     savepointDirectory: job.checkpointSettings?.savepointDirectory,
-    failure: job.failure && headline(rootCause(job.failure)),
-    statusHistory: job.statusHistory,
     graphKey: graphKey(job.jobGraph),
-    flow: flowOf(job, vertices, metrics),
+    flow: { ...flowOf(job, vertices, metrics), backlog },
     vertices,
     subtasks: {
       ...page,
       items: page.items.map(({ current }) => subtaskRow(current, metrics[vertex])),
     },
-    checkpoints: checkpointRows(job),
-    completedCheckpoints: job.checkpointStats?.counts.completed ?? 0,
-    failures: job.exceptionHistory.toReversed().map(({ timestamp, taskName, failure }) => ({
-      time: timestamp,
-      task: taskName,
-      cause: headline(rootCause(failure)),
-      trace: stackTrace(failure),
-    })),
-    restoredFrom: job.restoredFrom,
-    latestRestore: restored && { id: restored.id, time: restored.restoreTimestamp },
+    checkpoints: checkpoints.map(checkpointRow),
+    completedCheckpoints: record.completedCheckpoints,
+    restoredFrom: record.restoredFrom,
+    phases,
+    lanes: pageOf(allLanes, lanes, LANES_A_PAGE),
+    events,
+    droppedEvents: dropped,
+    series: context.record.series(record),
   }
 }

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import type { Answer } from '../../api/dashboard.js'
 import { SAVEPOINT_DIRECTORY } from '../../checkpoint/checkpoint-settings.js'
 import { packageFile } from '../../core/package-file.js'
+import { MAX_PARALLELISM } from '../../graph/limits.js'
 import { flinkHomeFolder } from '../../jvm/flink-home.js'
 import { type RouteModule, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
@@ -11,6 +12,7 @@ import { clusterView } from './cluster-view.js'
 import { flinkUiRoutes } from './flink-ui.js'
 import { graphView } from './graph-view.js'
 import { jobView } from './job-view.js'
+import { currentRates, parallelismOption, planToRestore } from './load-view.js'
 import { mediaType } from './media-type.js'
 
 const BASE = '/sim/dashboard'
@@ -61,6 +63,7 @@ function answer<T>(context: RouteContext, view: T): Answer<T> {
     flinkVersion,
     hasFlinkUi: flinkHomeFolder() !== undefined,
     savepointDirectory: SAVEPOINT_DIRECTORY.get(configuration),
+    outage: context.record.outage,
   }
   return { server, view }
 }
@@ -73,22 +76,47 @@ const viewRoutes: RouteModule = (api, context) => {
   api.get(`${BASE}/server`, { schema: { hide } }, () => answer(context, null))
 
   const search = Type.Optional(Type.String())
-  const cluster = { hide, querystring: Type.Object({ search, jobs: Offset, taskManagers: Offset }) }
+  const cluster = {
+    hide,
+    querystring: Type.Object({ search, jobs: Offset, taskManagers: Offset, events: Offset }),
+  }
   api.get(`${BASE}/cluster`, { schema: cluster }, ({ query }) =>
     answer(context, clusterView(context, query)),
   )
 
-  const querystring = Type.Object({ vertex: Offset, subtasks: Offset })
+  const querystring = Type.Object({ vertex: Offset, subtasks: Offset, lanes: Offset })
   const job = { hide, params: JobParams, querystring }
   api.get(`${BASE}/jobs/:jobid`, { schema: job }, ({ params, query }) => {
-    const found = context.dispatcher.findJob(params.jobid)
+    const found = context.record.findJob(params.jobid)
     return answer(context, found ? jobView(found, context, query) : null)
   })
 
   api.get(`${BASE}/jobs/:jobid/graph`, { schema: { hide, params: JobParams } }, ({ params }) => {
-    const jobGraph = context.dispatcher.findJob(params.jobid)?.jobGraph
+    const jobGraph = context.record.findJob(params.jobid)?.job.jobGraph
     return jobGraph ? graphView(jobGraph) : []
   })
 }
 
-export const dashboardRoutes = routes(fileRoutes, viewRoutes, flinkUiRoutes)
+/** What dialogs show before they act. None of these changes anything. */
+const dialogRoutes: RouteModule = (api, context) => {
+  const hide = true
+  api.get(`${BASE}/jobs/:jobid/load`, { schema: { hide, params: JobParams } }, ({ params }) => {
+    const load = context.taskExecutors.findLoad(params.jobid)
+    if (!load) throw new RestError(409, 'The job has ended, so it has no load.')
+    return currentRates(load, context.clock.now())
+  })
+
+  const querystring = Type.Object({ snapshot: Type.Integer({ minimum: 0 }) })
+  const restore = { hide, params: JobParams, querystring }
+  api.get(`${BASE}/jobs/:jobid/restore`, { schema: restore }, ({ params, query }) =>
+    planToRestore(context.record.requireJob(params.jobid), query.snapshot),
+  )
+
+  const parallelism = Type.Integer({ minimum: 1, maximum: MAX_PARALLELISM })
+  const resize = { hide, body: Type.Object({ plan: Type.Unknown(), parallelism }) }
+  api.post(`${BASE}/parallelism`, { schema: resize }, ({ body }) =>
+    parallelismOption(body.plan, body.parallelism, context),
+  )
+}
+
+export const dashboardRoutes = routes(fileRoutes, viewRoutes, dialogRoutes, flinkUiRoutes)

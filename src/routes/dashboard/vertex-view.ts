@@ -1,5 +1,5 @@
-import type { Activity, AttemptSpan, Cell, LiveVertex, SubtaskRow } from '../../api/dashboard.js'
-import { aggregateState, type ExecutionState, isTerminal } from '../../core/states.js'
+import type { Activity, Cell, LiveVertex, SubtaskRow } from '../../api/dashboard.js'
+import { aggregateState, type ExecutionState } from '../../core/states.js'
 import type {
   AccessExecution,
   AccessExecutionJobVertex,
@@ -29,7 +29,7 @@ function activityOf({ state, subtask }: AccessExecution, metrics?: VertexMetrics
   if (!reading) return IDLE
   const { chain, source, perSecond } = reading
   return {
-    recordsIn: (chain?.input ?? source)?.perSecond ?? perSecond.readRecords,
+    recordsIn: chain?.input.perSecond ?? (source?.perSecond || perSecond.readRecords),
     recordsOut: chain?.output.perSecond ?? perSecond.writeRecords,
     busy: perSecond.busyMs / 1000,
     backPressured: perSecond.backPressuredMs / 1000,
@@ -44,30 +44,6 @@ export function subtaskRow(execution: AccessExecution, metrics?: VertexMetrics):
     taskManager: execution.location?.id,
     ...activityOf(execution, metrics),
   }
-}
-
-const earliest = (a?: number, b?: number): number | undefined =>
-  (a && b ? Math.min(a, b) : a || b) || undefined
-
-function attemptSpans({ subtasks }: AccessExecutionJobVertex): AttemptSpan[] {
-  const spans = new Map<string, AttemptSpan>()
-  const add = ({ attemptNumber: attempt, state, timestamps }: AccessExecution): void => {
-    const key = attempt + state
-    const span = spans.get(key)
-    spans.set(key, {
-      attempt,
-      state,
-      subtasks: (span?.subtasks ?? 0) + 1,
-      created: earliest(span?.created, timestamps.CREATED) ?? 0,
-      running: earliest(span?.running, timestamps.RUNNING),
-      ended: isTerminal(state) ? Math.max(span?.ended ?? 0, timestamps[state]) : undefined,
-    })
-  }
-  for (const { current, priorAttempts } of subtasks) {
-    for (const prior of priorAttempts) add(prior)
-    add(current)
-  }
-  return [...spans.values()].sort((a, b) => a.created - b.created || a.attempt - b.attempt)
 }
 
 /** Rates are summed over the subtasks. Shares of time are the highest, as in Flink's web UI. */
@@ -103,6 +79,5 @@ export function liveVertex(
     tasks: tally([stateCounts]),
     backlog: options.backlog,
     cells,
-    attempts: attemptSpans(vertex),
   }
 }

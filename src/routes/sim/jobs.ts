@@ -1,5 +1,6 @@
 import { JobInsight } from '../../api/readings.js'
 import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
+import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { Redactor } from '../../simulation/redact.js'
 import { type RouteModule, routes } from '../api.js'
 import { RestError } from '../errors.js'
@@ -35,6 +36,13 @@ const insightRoute: RouteModule = (api, context) => {
   })
 }
 
+export function exportedPlan({ jobId: id, jobGraph }: AccessExecutionGraph): object {
+  if (!jobGraph) throw new RestError(409, `Job ${id} has no plan: its graph did not compile.`)
+  const { jobId, savepointPath, allowNonRestoredState, ...plan } = jobGraph.plan
+  const { configuration } = plan
+  return { ...plan, configuration: configuration && maskedJobConfiguration(configuration) }
+}
+
 const exportPlanRoute: RouteModule = (api, context) => {
   const schema = {
     operationId: 'exportJobPlan',
@@ -43,13 +51,9 @@ const exportPlanRoute: RouteModule = (api, context) => {
     params: JobParams,
     response: { 200: Type.Unsafe<object>(PLAN_SCHEMA), 404: ErrorBody, 409: ErrorBody },
   }
-  api.get('/sim/jobs/:jobid/plan', { schema }, ({ params: { jobid } }) => {
-    const { jobGraph } = context.dispatcher.requestJob(jobid)
-    if (!jobGraph) throw new RestError(409, `Job ${jobid} has no plan: its graph did not compile.`)
-    const { jobId, savepointPath, allowNonRestoredState, ...plan } = jobGraph.plan
-    const { configuration } = plan
-    return { ...plan, configuration: configuration && maskedJobConfiguration(configuration) }
-  })
+  api.get('/sim/jobs/:jobid/plan', { schema }, ({ params }) =>
+    exportedPlan(context.dispatcher.requestJob(params.jobid)),
+  )
 }
 
 export const simJobRoutes = routes(insightRoute, exportPlanRoute)

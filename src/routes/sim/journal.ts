@@ -11,9 +11,11 @@ const Entry = named(
     method: Type.String(),
     path: Type.String({ description: 'As it was sent, with its query.' }),
     body: Type.Optional(Type.Unknown({ description: 'Of a large one, only its short fields.' })),
+    bodyText: Type.Optional(Type.String({ description: 'Of a body that was not read as JSON.' })),
     files: Type.Optional(Type.Array(Type.Object({ name: Type.String(), size: Type.Integer() }))),
     status: nullable(Type.Integer({ description: 'Null while it waits, and if it was dropped.' })),
-    response: Type.Optional(Type.Unknown({ description: 'Left out if large, or no JSON.' })),
+    response: Type.Optional(Type.Unknown({ description: 'Left out if large.' })),
+    responseText: Type.Optional(Type.String({ description: 'Of an answer that is no JSON.' })),
     fault: Type.Optional(Type.Object({ id: Type.Integer(), effect: Type.String() })),
     flags: Type.Array(Type.Object({ kind: oneOf(FLAG_KINDS), message: Type.String() })),
   }),
@@ -35,6 +37,13 @@ const listRoute: RouteModule = (api, context) => {
       {
         after: Type.Optional(Type.Integer({ minimum: 0, description: 'Only later sequences.' })),
         flagged: Type.Optional(Type.Boolean({ description: 'Only entries with flags.' })),
+        search: Type.Optional(Type.String({ description: 'Only entries that show this text.' })),
+        status: Type.Optional(
+          Type.String({
+            pattern: '^([1-5](\\d\\d|xx)|none)$',
+            description: 'Such as 404 or 4xx, or none for requests without an answer.',
+          }),
+        ),
         limit: Type.Optional(Type.Integer({ minimum: 1, description: 'Only the latest so many.' })),
       },
       { additionalProperties: false },

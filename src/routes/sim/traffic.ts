@@ -3,7 +3,7 @@ import { matchesBody } from '../../api/body-pattern.js'
 import type { Effect } from '../../api/fault-rule.js'
 import type { JobId } from '../../core/ids.js'
 import type { ActiveRule } from '../../simulation/fault-rules.js'
-import { type Exchange, keptBody, MAX_KEPT_LENGTH } from '../../simulation/journal.js'
+import { type Exchange, keptBody, keptText, MAX_KEPT_LENGTH } from '../../simulation/journal.js'
 import { exactPath, overlap, type PathPattern } from '../../simulation/path-pattern.js'
 import type { RouteModule } from '../api.js'
 import type { RouteContext } from '../context.js'
@@ -50,6 +50,7 @@ function begin(request: FastifyRequest, context: RouteContext): Passage | undefi
     method,
     path: request.originalUrl,
     body: keptBody(request.body, Number(headers['content-length'] ?? 0)),
+    bodyText: keptText(request.unreadBody),
     files: files?.slice(0, MAX_FILES_KEPT).map(({ name, size }) => ({ name, size })),
     status: null,
     response: undefined,

@@ -1,6 +1,7 @@
 import type { Clock, Timer } from '../../core/clock.js'
 import { type SerializedThrowable, throwable, toThrowable } from '../../core/errors.js'
 import type { OutputStream, RuntimeEvent, TaskId, TaskReport } from '../../runtime/protocol.js'
+import type { FlowSeries } from '../flow-series.js'
 import type {
   Accumulator,
   CheckpointRequest,
@@ -12,6 +13,7 @@ import type {
 } from '../gateway.js'
 import { TaskMeter } from '../task-meter.js'
 import { type IoMetrics, NO_IO } from '../task-reading.js'
+import { FlowCounter } from './flow-counter.js'
 import type { JobOutput } from './job-outputs.js'
 import { kindOf, mergeAccumulators } from './merge-accumulators.js'
 import { CANCELLATION_TIMEOUT } from './options.js'
@@ -22,6 +24,7 @@ export interface ExecutedTasksOptions {
   readonly clock: Clock
   readonly rateWindowMs: number
   readonly output: JobOutput
+  readonly series: FlowSeries
   /** Called at first, and again for the next deployment after a host was lost. */
   startHost(listener: HostListener): RuntimeHost
   /** Nothing more is added to `output`. */
@@ -57,12 +60,14 @@ export class ExecutedTasks implements TaskExecutorGateway {
   readonly #paused = new Set<OutputStream>()
   readonly #deadlines = new Set<Timer>()
   readonly #accumulatorKinds = new Map<string, string>()
+  readonly #flow: FlowCounter
   #host: RuntimeHost | undefined
   #initialized: ((failure?: SerializedThrowable) => void) | undefined
 
   constructor(context: TaskExecutorContext, options: ExecutedTasksOptions) {
     this.#context = context
     this.#options = options
+    this.#flow = new FlowCounter(context.jobGraph, options.series)
     options.output.printed.onDrain = () => this.#setPaused('print', false)
     options.output.collected.onDrain = () => this.#setPaused('collect', false)
     options.output.collected.onConfirmed = ({ epoch, sequence }) =>
@@ -76,6 +81,7 @@ export class ExecutedTasks implements TaskExecutorGateway {
 
   deploy(deployment: Deployment): void {
     const { clock, rateWindowMs } = this.#options
+    if (![...this.#slots.values()].some(({ live }) => live)) this.#flow.startAt(clock.now())
     const slots = deployment.tasks.map((attempt): Slot => {
       const meter = new TaskMeter(clock.now(), rateWindowMs)
       const slot = { attempt, meter, live: false, canceling: false }
@@ -148,6 +154,7 @@ export class ExecutedTasks implements TaskExecutorGateway {
   close(status: Parameters<TaskExecutorGateway['close']>[0]): void {
     const host = this.#host
     this.#host = undefined
+    this.#flow.startAt(this.#options.clock.now())
     for (const deadline of this.#deadlines) deadline.cancel()
     // What is still in the process's pipes is bounded, and must not wait for a reader.
     host?.setPaused('print', false)
@@ -245,8 +252,10 @@ export class ExecutedTasks implements TaskExecutorGateway {
   #record(report: TaskReport): void {
     const slot = this.#find(report.task)
     if (!slot) return
+    const now = this.#options.clock.now()
+    this.#flow.count(report, slot.report, now)
     slot.report = report
-    slot.meter.record(report, this.#options.clock.now())
+    slot.meter.record(report, now)
     for (const accumulator of report.accumulators) {
       const kind = kindOf(accumulator)
       const known = this.#accumulatorKinds.get(accumulator.name) ?? kind

@@ -1,6 +1,7 @@
 import type { Clock } from '../../core/clock.js'
 import { InvalidInputError } from '../../core/errors.js'
 import { type BundleCode, parseCode, type SourceCode } from '../../packaging/code-format.js'
+import type { FlowSeries } from '../flow-series.js'
 import type { TaskExecutorContext, UserCode } from '../gateway.js'
 import { ExecutedTasks, type ExecutedTasksOptions } from './executed-tasks.js'
 import { JobOutput, type JobOutputs } from './job-outputs.js'
@@ -11,6 +12,7 @@ export interface ExecutionServices {
   readonly clock: Clock
   readonly rateWindowMs: number
   readonly outputs: JobOutputs
+  readonly series: FlowSeries
   /** The server's, to keep it from the job's process. */
   readonly token: string | undefined
   readonly localJob: LocalJob | undefined
@@ -31,7 +33,7 @@ export function runnableCode(
 
 export function createExecutedTasks(
   context: TaskExecutorContext,
-  { clock, rateWindowMs, outputs, token, localJob }: ExecutionServices,
+  { clock, rateWindowMs, outputs, series, token, localJob }: ExecutionServices,
 ): ExecutedTasks {
   const { jobGraph, configuration, checkpointing } = context
   const job = { jobGraph, configuration, checkpointing }
@@ -46,6 +48,7 @@ export function createExecutedTasks(
     clock,
     rateWindowMs,
     output,
+    series,
     startHost,
     onClosed(status) {
       // The next server takes a suspended job up again, and its readers go on there.

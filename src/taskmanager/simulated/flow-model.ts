@@ -45,10 +45,14 @@ export class FlowModel {
     this.#end = undefined
   }
 
-  /** Milliseconds until the rates next change by themselves. */
-  untilNextChange(now: number): number {
+  /**
+   * Milliseconds until the rates next change by themselves.
+   *
+   * @param goal The instant that the caller is on its way to, a stretch at a time.
+   */
+  untilNextChange(now: number, goal = now): number {
     const time = now - this.#origin
-    return this.#reach(time) - time
+    return this.#reach(time, goal - this.#origin) - time
   }
 
   totals(vertex: VertexFlow, now: number): Totals {
@@ -83,11 +87,11 @@ export class FlowModel {
   }
 
   /** Moves on to the stretch that holds `now`, and returns its end. */
-  #reach(now: number): number {
-    this.#end ??= this.#solve(now)
+  #reach(now: number, goal = now): number {
+    this.#end ??= this.#solve(goal)
     while (this.#end <= now) {
       this.#close(this.#end)
-      this.#end = this.#solve(now)
+      this.#end = this.#solve(goal)
     }
     return this.#end
   }

@@ -5,7 +5,9 @@ import { at } from '../../core/errors.js'
 import type { JobVertexId } from '../../core/ids.js'
 import { merged } from '../../core/merged.js'
 import type { JobEdge, JobGraph } from '../../graph/job-graph.js'
+import type { FlowSeries } from '../flow-series.js'
 import { arrivalsBetween } from './arrival-rate.js'
+import { FlowTrace } from './flow-trace.js'
 import { DEFAULT_LOAD, resolveLoad, SOURCE_FIELDS } from './load.js'
 import type { SavedJobLoad, SavedSource, SavedVertexLoad } from './saved-load.js'
 import { pointwiseSpread, type Spread, whole } from './shares.js'
@@ -23,6 +25,7 @@ const NO_LOAD = ''
  */
 export class JobLoad {
   readonly vertices: readonly SimulatedVertex[]
+  readonly trace: FlowTrace
   readonly #timed: boolean
   readonly #submitted: string
   /** What was changed before the first deployment, and so outranks a savepoint's load. */
@@ -30,11 +33,12 @@ export class JobLoad {
   #saved: SavedJobLoad | undefined
 
   /** @param timed Whether `sim.job.duration` is set. */
-  constructor(jobGraph: JobGraph, timed: boolean, now: number) {
+  constructor(jobGraph: JobGraph, timed: boolean, series: FlowSeries, now: number) {
     const shapes = vertexShapes(jobGraph)
     const vertices = shapes.map((shape) => new SimulatedVertex(shape))
     const submitted = resolveLoad(jobGraph.plan.load, shapes, timed)
     this.vertices = vertices
+    this.trace = new FlowTrace(vertices, series, now)
     this.#timed = timed
     this.#submitted = submitted.size === 0 ? NO_LOAD : digest(vertices, submitted)
     for (const [index, change] of submitted) this.#apply(at(vertices, index), change, now)
@@ -42,6 +46,7 @@ export class JobLoad {
 
   /** The load as it stands, with defaults, in the form that `resolve` takes. */
   view(now: number): Record<JobVertexId, LoadChange> {
+    this.trace.reach(now)
     const entries = this.vertices.map((vertex) => {
       // An unset skew follows pointwise edges, which a 0 would end.
       const { rate, ...load } = { ...vertex.load, skew: vertex.given.skew }
@@ -59,6 +64,7 @@ export class JobLoad {
   }
 
   change(changes: LoadChanges, now: number): void {
+    this.trace.recount(now)
     this.#early?.push(changes)
     for (const [index, change] of changes) this.#apply(at(this.vertices, index), change, now)
     this.respread(now)
@@ -71,6 +77,7 @@ export class JobLoad {
    * @param sources By vertex index.
    */
   resume(sources: readonly (SavedSource | undefined)[], now: number): void {
+    this.trace.recount(now)
     const early = this.#early
     // After a new JobManager has recovered the job, this knows more than its checkpoint does.
     if (!early) return

@@ -7,6 +7,8 @@ import type { VertexFlow } from './vertex-flow.js'
 
 export interface RunContext {
   readonly clock: Clock
+  /** The job's series, which must have all up to a change. */
+  readonly trace: { cut(now: number): void }
   /** How far back rates are averaged. */
   readonly rateWindowMs: number
   /** When `sim.job.duration` is over. */
@@ -43,6 +45,7 @@ export class Run {
 
   /** Brings it up to now. Call it before changing its tasks or their load, and `endChange` after. */
   beginChange(now: number): void {
+    this.#context.trace.cut(now)
     this.model.beginChange(now)
     for (const group of this.groups) group.stateAt(now)
   }

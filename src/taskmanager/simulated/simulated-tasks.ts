@@ -53,12 +53,14 @@ export class SimulatedTasks implements TaskExecutorGateway {
     this.#durationMs = JOB_DURATION.get(configuration)
     this.#vertices = load.vertices
     this.#load = load
+    load.trace.runs = this.#runs
     this.#deployer = new Deployer({
       vertices: load.vertices,
       load,
       checkpointing,
       runContext: {
         clock,
+        trace: load.trace,
         rateWindowMs,
         deadline: () => this.#deadline,
         // No checkpoint can start while a later stage waits to be deployed.
@@ -89,7 +91,11 @@ export class SimulatedTasks implements TaskExecutorGateway {
   }
 
   deploy(deployment: Deployment): void {
-    const now = this.#clock.now()
+    const now = this.#now()
+    // A task that starts again goes back to its checkpoint.
+    if (deployment.tasks.some(({ attemptNumber }) => attemptNumber > 0))
+      this.#load.trace.recount(now)
+    else this.#load.trace.cut(now)
     if (this.#durationMs !== undefined) this.#deadline ??= now + this.#durationMs
     const { run, failures } = this.#deployer.deploy(deployment, now)
     for (const attempt of deployment.tasks) {
@@ -116,7 +122,7 @@ export class SimulatedTasks implements TaskExecutorGateway {
 
   triggerCheckpoint({ checkpointId, type, tasks }: CheckpointRequest): void {
     if (type.kind === 'savepoint' && type.postCheckpointAction !== 'NONE') this.#pause(checkpointId)
-    const now = this.#clock.now()
+    const now = this.#now()
     const positioned = new Set<SimulatedVertex>()
     for (const attempt of tasks) {
       const vertex = at(this.#vertices, attempt.vertexIndex)
@@ -172,20 +178,27 @@ export class SimulatedTasks implements TaskExecutorGateway {
 
   /** The load may go on to another JobManager, and must show that nothing reads meanwhile. */
   close(): void {
-    const now = this.#clock.now()
+    const now = this.#now()
     for (const run of this.#runs) {
       run.beginChange(now)
       for (const group of run.groups) for (const task of group.running) group.halt(task, false)
       run.close()
     }
+    this.#load.trace.runs = []
+  }
+
+  #now(): number {
+    const now = this.#clock.now()
+    this.#load.trace.reach(now)
+    return now
   }
 
   #readings(): Readings {
-    return new Readings(this.#vertices, this.#options, this.#clock.now())
+    return new Readings(this.#vertices, this.#options, this.#now())
   }
 
   #change(runs: ReadonlySet<Run>, action: (now: number) => void): void {
-    const now = this.#clock.now()
+    const now = this.#now()
     for (const run of runs) run.beginChange(now)
     action(now)
     for (const run of runs) run.endChange(now)
