@@ -9,7 +9,7 @@ import { Type } from '../../src/routes/schema.js'
 import { normalizeUrl } from '../../src/routes/server.js'
 import { recordedFiles, recordedSteps } from '../conformance/steps.js'
 import { repoPath } from '../support/recordings.js'
-import { restCluster } from '../support/rest.js'
+import { restCluster, twoVertexPlan } from '../support/rest.js'
 
 const { api, routes } = await declareApi()
 await api.close()
@@ -86,6 +86,23 @@ t.test('every answer that Flink gave fits the schema of its route', async (t) =>
   }
   t.strictSame([...misfits], [])
   t.ok(checked > 1000)
+})
+
+t.test("the answers of Flinklet's own routes fit their schemas too", async (t) => {
+  const { get, submit, succeed } = await restCluster(t)
+  const load = { orders: { rate: { daily: { min: 1, max: 2 } }, watermarkDelay: '1 s' } }
+  const jobId = await submit({ ...twoVertexPlan(), load })
+  await succeed('POST', '/sim/faults', { effect: 'fail-task', when: 'job-failed', after: '1 s' })
+  await succeed('POST', '/sim/jar-bindings', { jar: '*', args: [1], throws: { message: 'no' } })
+  const feeds = /\/(output|collected|events)$/
+  const own = documented.filter(
+    ({ method, url }) => method === 'GET' && url.startsWith('/sim/') && !feeds.test(url),
+  )
+  t.ok(own.length >= 9)
+  for (const { url, schema } of own) {
+    const answer = await get(url.replace(':jobid', jobId).replace(':id', '1'))
+    t.ok(ajv.validate((schema!.response as any)[200], answer), `${url}: ${ajv.errorsText()}`)
+  }
 })
 
 t.test("the schema constructors give TypeBox's JSON", async (t) => {
