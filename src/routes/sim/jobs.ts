@@ -2,39 +2,10 @@ import { JobInsight } from '../../api/readings.js'
 import { PLAN_SCHEMA } from '../../graph/plan-schema.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { Redactor } from '../../simulation/redact.js'
-import { type RouteModule, routes } from '../api.js'
+import { route, routes } from '../api.js'
 import { RestError } from '../errors.js'
-import { ErrorBody, JobParams, Type } from '../schema.js'
+import { ErrorBody, Type } from '../schema.js'
 import { maskedJobConfiguration } from '../views/configuration.js'
-
-const insightRoute: RouteModule = (api, context) => {
-  const schema = {
-    operationId: 'getJobInsight',
-    summary: "Gives what Flink's routes do not say of a job. Never stale.",
-    params: JobParams,
-    response: { 200: JobInsight, 404: ErrorBody },
-  }
-  api.get('/sim/jobs/:jobid', { schema }, ({ params }) => {
-    const job = context.dispatcher.requestJob(params.jobid)
-    const { restoredFrom, program } = job
-    return {
-      jobId: job.jobId,
-      name: job.name,
-      status: job.status,
-      executed: job.executed,
-      graphOrigin: job.graphOrigin ?? null,
-      entryClass: program?.entryClass ?? null,
-      args: program ? (new Redactor(context.token).json(program.args) as string[]) : null,
-      waitingReason: job.waitingReason ?? null,
-      restoredFrom: restoredFrom
-        ? { ...restoredFrom, operators: [...restoredFrom.operators] }
-        : null,
-      statusHistory: [...job.statusHistory],
-      numRestarts: job.numRestarts,
-      numRescales: job.numRescales,
-    }
-  })
-}
 
 export function exportedPlan({ jobId: id, jobGraph }: AccessExecutionGraph): object {
   if (!jobGraph) throw new RestError(409, `Job ${id} has no plan: its graph did not compile.`)
@@ -43,17 +14,37 @@ export function exportedPlan({ jobId: id, jobGraph }: AccessExecutionGraph): obj
   return { ...plan, configuration: configuration && maskedJobConfiguration(configuration) }
 }
 
-const exportPlanRoute: RouteModule = (api, context) => {
-  const schema = {
+export const simJobRoutes = routes(
+  route('GET /sim/jobs/:jobid', {
+    operationId: 'getJobInsight',
+    summary: "Gives what Flink's routes do not say of a job. Never stale.",
+    response: { 200: JobInsight, 404: ErrorBody },
+    answer({ params }, context) {
+      const job = context.dispatcher.requestJob(params.jobid)
+      const { restoredFrom, program } = job
+      return {
+        jobId: job.jobId,
+        name: job.name,
+        status: job.status,
+        executed: job.executed,
+        graphOrigin: job.graphOrigin ?? null,
+        entryClass: program?.entryClass ?? null,
+        args: program ? (new Redactor(context.token).json(program.args) as string[]) : null,
+        waitingReason: job.waitingReason ?? null,
+        restoredFrom: restoredFrom
+          ? { ...restoredFrom, operators: [...restoredFrom.operators] }
+          : null,
+        statusHistory: [...job.statusHistory],
+        numRestarts: job.numRestarts,
+        numRescales: job.numRescales,
+      }
+    },
+  }),
+  route('GET /sim/jobs/:jobid/plan', {
     operationId: 'exportJobPlan',
     summary: "Exports a job's graph as a plan that can be edited and submitted.",
     description: 'The job id and the savepoint are left out, and secrets are masked.',
-    params: JobParams,
     response: { 200: Type.Unsafe<object>(PLAN_SCHEMA), 404: ErrorBody, 409: ErrorBody },
-  }
-  api.get('/sim/jobs/:jobid/plan', { schema }, ({ params }) =>
-    exportedPlan(context.dispatcher.requestJob(params.jobid)),
-  )
-}
-
-export const simJobRoutes = routes(insightRoute, exportPlanRoute)
+    answer: ({ params }, context) => exportedPlan(context.dispatcher.requestJob(params.jobid)),
+  }),
+)

@@ -1,5 +1,5 @@
 import { FLAG_KINDS, type JournalPage } from '../../simulation/journal.js'
-import { type RouteModule, routes } from '../api.js'
+import { route, routes } from '../api.js'
 import { RestError } from '../errors.js'
 import { ErrorBody, named, nullable, oneOf, Type } from '../schema.js'
 
@@ -28,8 +28,8 @@ const Page = Type.Unsafe<JournalPage>(
   }),
 )
 
-const listRoute: RouteModule = (api, context) => {
-  const schema = {
+export const journalRoute = routes(
+  route('GET /sim/journal', {
     operationId: 'getJournal',
     summary: "Lists the latest requests to Flink's routes with their answers, oldest first.",
     description: 'Secrets are hidden. Flags mark what a hand-made mock would have let pass.',
@@ -49,12 +49,9 @@ const listRoute: RouteModule = (api, context) => {
       { additionalProperties: false },
     ),
     response: { 200: Page, 400: ErrorBody },
-  }
-  api.get('/sim/journal', { schema }, ({ query }) => context.journal.read(query, context.token))
-}
-
-const checkRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer: ({ query }, context) => context.journal.read(query, context.token),
+  }),
+  route('GET /sim/journal/check', {
     operationId: 'checkJournal',
     summary: 'Answers 409, with a line for each, if the journal has raised any flag.',
     querystring: Type.Object(
@@ -62,20 +59,18 @@ const checkRoute: RouteModule = (api, context) => {
       { additionalProperties: false },
     ),
     response: { 200: Type.Object({}), 400: ErrorBody, 409: ErrorBody },
-  }
-  api.get('/sim/journal/check', { schema }, ({ query }) => {
-    const allowed = query.allow?.match(/[^\s,]+/g) ?? []
-    const unknown = allowed.find((name) => !FLAG_KINDS.some((kind) => kind === name))
-    if (unknown)
-      throw new RestError(
-        400,
-        `Unknown flag ${unknown}. Expected one of: ${FLAG_KINDS.join(', ')}.`,
-      )
-    const complaints = context.journal.complaints(allowed, context.token)
-    if (complaints.length > 0)
-      throw new RestError(409, ['The journal has flags.', ...complaints].join('\n'))
-    return {}
-  })
-}
-
-export const journalRoute = routes(listRoute, checkRoute)
+    answer({ query }, context) {
+      const allowed = query.allow?.match(/[^\s,]+/g) ?? []
+      const unknown = allowed.find((name) => !FLAG_KINDS.some((kind) => kind === name))
+      if (unknown)
+        throw new RestError(
+          400,
+          `Unknown flag ${unknown}. Expected one of: ${FLAG_KINDS.join(', ')}.`,
+        )
+      const complaints = context.journal.complaints(allowed, context.token)
+      if (complaints.length > 0)
+        throw new RestError(409, ['The journal has flags.', ...complaints].join('\n'))
+      return {}
+    },
+  }),
+)

@@ -4,8 +4,8 @@ import {
   type FlowStretch,
   type JobHistoryView,
 } from '../../api/record.js'
-import { type RouteModule, routes } from '../api.js'
-import { ErrorBody, Id, JobParams, JobStatusName, mapOf, named, oneOf, Type } from '../schema.js'
+import { route, routes } from '../api.js'
+import { ErrorBody, Id, JobStatusName, mapOf, named, oneOf, Type } from '../schema.js'
 
 const Time = Type.Integer({ description: "On the cluster's clock." })
 const End = Type.Optional(Type.Integer({ description: 'Absent while it lasts.' }))
@@ -70,38 +70,28 @@ const Stretch = Type.Object({
   merged: Type.Optional(Type.Boolean({ description: 'Its rates are the means of several.' })),
 })
 
-const eventsRoute: RouteModule = (api, context) => {
-  const schema = {
+const Series = Type.Object({ stretches: Type.Array(Type.Unsafe<FlowStretch>(Stretch)) })
+
+export const recordRoutes = routes(
+  route('GET /sim/events', {
     operationId: 'getEvents',
     summary: 'Lists what has happened in the cluster, oldest first, with repeats folded.',
     response: { 200: Type.Unsafe<EventList>(Type.Object(eventList)) },
-  }
-  api.get('/sim/events', { schema }, () => context.record.log.list())
-}
-
-const historyRoute: RouteModule = (api, context) => {
-  const schema = {
+    answer: (_request, context) => context.record.log.list(),
+  }),
+  route('GET /sim/jobs/:jobid/history', {
     operationId: 'getJobHistory',
     summary: "Gives a job's statuses, attempts and events. It outlasts the JobManager and expiry.",
-    params: JobParams,
     response: { 200: Type.Unsafe<JobHistoryView>(History), 404: ErrorBody },
-  }
-  api.get('/sim/jobs/:jobid/history', { schema }, ({ params }) =>
-    context.record.history(context.record.requireJob(params.jobid)),
-  )
-}
-
-const seriesRoute: RouteModule = (api, context) => {
-  const Series = Type.Object({ stretches: Type.Array(Type.Unsafe<FlowStretch>(Stretch)) })
-  const schema = {
+    answer: ({ params }, context) =>
+      context.record.history(context.record.requireJob(params.jobid)),
+  }),
+  route('GET /sim/jobs/:jobid/series', {
     operationId: 'getJobSeries',
     summary: "Gives a job's throughput and backlog since its start, in stretches of steady rates.",
-    params: JobParams,
     response: { 200: Series, 404: ErrorBody },
-  }
-  api.get('/sim/jobs/:jobid/series', { schema }, ({ params }) => ({
-    stretches: context.record.series(context.record.requireJob(params.jobid)),
-  }))
-}
-
-export const recordRoutes = routes(eventsRoute, historyRoute, seriesRoute)
+    answer: ({ params }, context) => ({
+      stretches: context.record.series(context.record.requireJob(params.jobid)),
+    }),
+  }),
+)
