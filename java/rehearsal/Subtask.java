@@ -85,7 +85,7 @@ final class Subtask {
       enter("restore");
       try {
         initialize(operator, initializer);
-        if (treatment == Treatment.OPENED) open(operator);
+        if (treatment.opens()) open(operator);
       } catch (Throwable e) {
         if (!step.equals("open")) throw e;
         openFailure = e;

@@ -10,6 +10,10 @@ import org.apache.flink.streaming.api.operators.StreamOperator;
 enum Treatment {
   /** Initialized and opened. */
   OPENED,
+  /** An operator of a TypeScript job. Opening it claims the states that it declares, and starts no Node. */
+  DECLARED,
+  /** As DECLARED, but its function may ask for others. */
+  UNDECLARED,
   /** A `Connector` reads its states, and no others exist. */
   SERIALIZERS,
   /** A source function: it declares its states when it is initialized, and is not opened. */
@@ -24,6 +28,9 @@ enum Treatment {
 
   static Treatment of(StreamOperator<?> operator, StreamConfig config, ClassLoader classes) {
     if (operator instanceof Connector) return SERIALIZERS;
+    if (Reflect.isA(operator.getClass(), "NodeOperator") && operator.getClass().getName().startsWith("flinklet.runner.")) {
+      return Reflect.<Boolean>get(Reflect.get(operator, "node"), "declared") ? DECLARED : UNDECLARED;
+    }
     if (operator instanceof AbstractUdfStreamOperator) {
       Class<?> function = ((AbstractUdfStreamOperator<?, ?>) operator).getUserFunction().getClass();
       if (Reflect.isA(function, "SourceFunction")) return INITIALIZED;
@@ -44,6 +51,10 @@ enum Treatment {
       }
     }
     return false;
+  }
+
+  boolean opens() {
+    return this == OPENED || this == DECLARED || this == UNDECLARED;
   }
 
   boolean withholds() {

@@ -131,12 +131,12 @@ for (const version of flinkVersions()) {
       const options = { 'state.backend.type': 'rocksdb', 'flinklet.worker.heap': '48m' }
       await (await start('large-state', [out], options)).result()
       const expected = {
-        value: 25_000,
-        list: 12_500,
-        map: 12_500,
-        'map size': 12_500,
+        value: 2500,
+        list: 1250,
+        map: 1250,
+        'map size': 1250,
         'map emptied': 1,
-        window: 25_000,
+        window: 2500,
       }
       assert.deepEqual(JSON.parse(linesIn(out).join()), expected)
     })

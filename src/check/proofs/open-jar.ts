@@ -8,6 +8,7 @@ import type { Finding } from '../findings.js'
 import { type Denial, Rehearsal } from '../java/rehearsal.js'
 import type { SnapshotSource } from '../snapshot/open-snapshot.js'
 import { describeDenials, rehearse } from './in-java.js'
+import { withPackagedGraph } from './packaged-job.js'
 import { startEmpty } from './start-empty.js'
 
 /** Runs the jar's `main` in the JVM that will then restore its operators. */
@@ -24,7 +25,7 @@ export async function openJar(
   const rehearsal = new Rehearsal({ ...options, flink, found, guarded: true })
   try {
     const program = jarProgram(flink, file.path, options)
-    const { upload, uids } = await rehearsal.main(program)
+    const { upload, uids } = await withPackagedGraph(program, (given) => rehearsal.main(given))
     const jobGraph = readUpload(upload).getJobGraph()
     rehearsal.stage({ program, upload, copies: await remote.places(found) })
     return {

@@ -2,7 +2,7 @@ import type { ListTable, MapTable, ValueTable } from '../../runtime/state/backen
 import type { KeyId } from '../../runtime/state/keys.js'
 import type { Decoder } from '../../streaming/data/decoder.js'
 import { Op } from './protocol.js'
-import { CachedTable } from './state-cache.js'
+import { CachedTable, settle } from './state-cache.js'
 
 interface ValueEntry<V> {
   readonly key: KeyId
@@ -50,6 +50,7 @@ export class CachedValues<V> extends CachedTable<ValueEntry<V>> implements Value
 
   #change(key: KeyId, value: V | undefined, present: boolean): void {
     const entry = this.entry(key)
+    if (entry.value !== value) settle(value)
     entry.value = value
     entry.present = present
     if (!entry.changed) this.#changed.push(entry)
@@ -120,9 +121,12 @@ export class CachedMaps<V> extends CachedTable<MapEntry<V>> implements MapTable<
 
   set(key: KeyId, field: KeyId, value: V): void {
     const entry = this.entry(key)
-    const cell = this.#cell(entry, field)
+    const cell = entry.cells.get(field)
+    settle(value)
+    // Of a map that is not whole, Flink may have the field. Asking would cost more than it saves.
+    const stored = !entry.whole
     if (cell) Object.assign(cell, { value, changed: true })
-    else entry.cells.set(field, { order: entry.nextOrder++, value, stored: false, changed: true })
+    else entry.cells.set(field, { order: entry.nextOrder++, value, stored, changed: true })
     this.#changed.add(entry)
   }
 

@@ -30,6 +30,8 @@ function write(frame: Buffer): void {
 
 /** The worker's end of the line to its task. A question blocks, which keeps the state API synchronous. */
 export class Line {
+  /** How many questions it has asked. */
+  asked = 0
   readonly #out = new Encoder()
   readonly #head = Buffer.alloc(HEAD_BYTES)
   #commanded = false
@@ -59,6 +61,7 @@ export class Line {
     if (!this.#commanded)
       throw new UnrecoverableError('State was used while its function was not being called.')
     this.#send()
+    this.asked++
     return this.#frame(0)
   }
 

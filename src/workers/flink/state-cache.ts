@@ -1,7 +1,7 @@
 import { getHeapStatistics } from 'node:v8'
 import type { KeyId } from '../../runtime/state/keys.js'
 import type { Decoder } from '../../streaming/data/decoder.js'
-import type { Encoder } from '../../streaming/data/encoder.js'
+import { type Encoder, encodedSize } from '../../streaming/data/encoder.js'
 import type { Line } from './line.js'
 import { Op } from './protocol.js'
 
@@ -9,7 +9,7 @@ import { Op } from './protocol.js'
 const SHARE = 0.4
 /** The heap is measured more rarely until it changes this much between two looks. */
 const STEP_BYTES = 2 ** 20
-const MAX_USES_UNMEASURED = 2048
+const MAX_USES_UNMEASURED = 128
 const SOON_USES = 8
 const MAX_KEYS_ASKED = 4096
 
@@ -18,6 +18,14 @@ export interface Cached {
   writeBack(): void
   /** After `writeBack`. */
   forget(): void
+}
+
+/**
+ * Text made by `repeat` or `padEnd` takes no room until it is read, so a cache full of it would
+ * outgrow the heap only while it is written back. This reads it.
+ */
+export function settle(value: unknown): void {
+  encodedSize(value)
 }
 
 function usedBytes(): number {
@@ -43,6 +51,7 @@ export class StateCache {
   #used = 0
   #usesBetween = 1
   #usesLeft = 1
+  #asked = 0
   #sinceEmptied = SOON_USES
 
   constructor(line: Line, options: { readonly heapBytes: number; readonly restored: boolean }) {
@@ -65,7 +74,8 @@ export class StateCache {
   /** Comes first in each use of state, which must then look its entry up anew. */
   use(): void {
     this.#sinceEmptied++
-    if (--this.#usesLeft > 0) return
+    if (--this.#usesLeft > 0 && this.#asked === this.line.asked) return
+    this.#asked = this.line.asked
     const used = usedBytes()
     const steady = Math.abs(used - this.#used) < STEP_BYTES
     this.#usesBetween = steady
@@ -108,7 +118,6 @@ export class StateCache {
     out.value(keys.size)
     for (const each of keys) out.value(each)
     const answer = this.line.ask()
-    this.#usesLeft = 0
     for (const each of keys) if (!answer.ended) yield [each, answer]
   }
 

@@ -6,9 +6,9 @@ import {
   TumblingEventTimeWindows,
 } from '../../../src/index.js'
 
-const COUNT = 25_000
+const COUNT = 2500
 const blob = (number: number) =>
-  createHash('sha512').update(String(number)).digest('hex').repeat(32)
+  createHash('sha512').update(String(number)).digest('hex').repeat(320)
 const env = StreamExecutionEnvironment.getExecutionEnvironment()
 const numbers = env.fromSequence(0, COUNT - 1).assignTimestampsAndWatermarks({ timestamp: () => 0 })
 
@@ -23,7 +23,7 @@ const values = numbers.keyBy(Number).process<[string, number]>({
 })
 
 const collections = numbers
-  .keyBy((number) => (number % 2 === 0 ? 'one large map' : number % 1000))
+  .keyBy((number) => (number % 2 === 0 ? 'one large map' : number % 100))
   .process<[string, number]>({
     processElement(number, context) {
       if (number % 2 === 1) context.listState('list').add([number, blob(number).repeat(2)])
