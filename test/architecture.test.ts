@@ -28,7 +28,7 @@ const IMPORTS: Record<string, string> = {
   cluster:
     'core graph api jvm taskmanager scheduler jobmaster dispatcher storage jars simulation routes',
   check: 'core graph checkpoint java jvm packaging taskmanager storage',
-  client: 'core graph api java simulation',
+  client: 'core graph api java',
   environments: 'core graph api streaming packaging taskmanager cluster client',
   workers: 'core graph api streaming runtime packaging dispatcher check client environments',
   dashboard: 'core graph api',
@@ -46,7 +46,7 @@ const NAMES_BY_PATH: Record<string, string> = {
 
 /** A method of each kind of stream returns another kind, as in Flink's API. */
 const STREAM_CLASSES =
-  /^streaming\/(data-stream|windowed-stream|connected-streams|broadcast-streams|joins)\.ts$|^scheduler\/execution|^taskmanager\/simulated/
+  /^streaming\/(data-stream|windowed-stream|connected-streams|broadcast-streams|joins)\.ts$/
 
 const sources = new Map(
   readdirSync(repoPath('src'), { recursive: true, encoding: 'utf8' })

@@ -151,7 +151,7 @@ export interface VertexRates {
   readonly varies: boolean
 }
 
-export interface RestoreView {
+interface RestoreView {
   readonly checkpointId: number
   readonly externalPath: string
   readonly operators: readonly {

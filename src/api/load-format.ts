@@ -26,7 +26,7 @@ import { checked, read, reworded } from '../core/validate.js'
 
 export const DAY_MS = 86_400_000
 
-export interface RateStep {
+interface RateStep {
   /** Milliseconds after the load was set. */
   readonly after: number
   readonly rate: number
@@ -44,7 +44,7 @@ export type Rate = number | { readonly steps: readonly RateStep[] } | { readonly
 
 export const MAX_AMOUNT = 1e12
 export const MAX_PARTITIONS = 100_000
-export const MAX_STEPS = 100_000
+const MAX_STEPS = 100_000
 
 const amount = number(0, MAX_AMOUNT)
 const bytes = number(0, 2 ** 31)

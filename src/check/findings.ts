@@ -28,7 +28,7 @@ export interface Finding {
 }
 
 /** A named state of an operator that stays, which `-n` lets go. */
-export interface DroppedState {
+interface DroppedState {
   readonly operatorId: OperatorId
   /** Undefined for all its keyed state. */
   readonly state?: string

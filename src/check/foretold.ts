@@ -81,7 +81,7 @@ export function keyChange(operator: StatefulOperator, oldType: string, newType: 
 }
 
 /** Undefined for a factory class of the user's own. */
-export function backendOf(setting = 'hashmap'): Backend | undefined {
+function backendOf(setting = 'hashmap'): Backend | undefined {
   if (/forst/i.test(setting)) return 'forst'
   if (/rocksdb/i.test(setting)) return 'rocksdb'
   return /hashmap|^jobmanager$|^filesystem$|\.(Memory|Fs)StateBackend/i.test(setting)

@@ -17,7 +17,7 @@ import {
 import { type SnapshotSource, withSnapshot } from './snapshot/open-snapshot.js'
 import { examineStateFiles, type StateFiles } from './snapshot/state-files.js'
 
-export interface InspectOptions extends JavaSettings {
+interface InspectOptions extends JavaSettings {
   readonly dataDir?: string | undefined
   /** The job's classes, without which Kryo's entries on the heap cannot be told apart. */
   readonly jars?: readonly string[] | undefined

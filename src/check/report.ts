@@ -9,7 +9,7 @@ import { findUnknowns } from './unknowns.js'
 
 type Trouble = 'refused' | 'failed' | 'unproven'
 
-export interface OperatorRow {
+interface OperatorRow {
   readonly status: 'restored' | 'new' | 'dropped' | Trouble
   readonly operatorId: OperatorId
   /** Null where neither the job nor the snapshot says. */
@@ -20,7 +20,7 @@ export interface OperatorRow {
   readonly notes: readonly string[]
 }
 
-export interface VertexRow {
+interface VertexRow {
   readonly id: JobVertexId
   readonly name: string
   readonly parallelism: number

@@ -28,7 +28,7 @@ import {
 import { isStop, type SnapshotType, type TaskStateSnapshot } from './snapshot.js'
 
 /** The job, as the coordinator sees it. */
-export interface CheckpointedJob<Task extends CheckpointTask> {
+interface CheckpointedJob<Task extends CheckpointTask> {
   readonly jobId: JobId
   readonly commitsOnCheckpoint: boolean
   /** Or Flink's sentence on why no checkpoint can start now. */

@@ -12,7 +12,7 @@ import type {
 } from './checkpoint-storage.js'
 import { isStop, type Snapshot } from './snapshot.js'
 
-export interface CompletedCheckpointStoreOptions {
+interface CompletedCheckpointStoreOptions {
   readonly jobId: JobId
   readonly settings: CheckpointSettings
   readonly storage: CheckpointStorage
@@ -23,7 +23,7 @@ export interface CompletedCheckpointStoreOptions {
 }
 
 /** A snapshot that every task has acknowledged. */
-export interface Finalization {
+interface Finalization {
   readonly snapshot: Snapshot
   readonly location: SnapshotLocation
   readonly coalesce: boolean

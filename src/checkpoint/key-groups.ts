@@ -23,9 +23,3 @@ export function subtaskOfKeyGroup(
 export function keyGroupCount({ start, end }: KeyGroupRange): number {
   return Math.max(0, end - start + 1)
 }
-
-/** Undefined if the ranges share no key group. */
-export function intersectKeyGroups(a: KeyGroupRange, b: KeyGroupRange): KeyGroupRange | undefined {
-  const shared = { start: Math.max(a.start, b.start), end: Math.min(a.end, b.end) }
-  return shared.start <= shared.end ? shared : undefined
-}

@@ -18,7 +18,7 @@ export interface CheckpointTask {
   readonly subtask: number
 }
 
-export interface CheckpointedVertex {
+interface CheckpointedVertex {
   readonly jobVertex: JobVertex
   readonly parallelism: number
   readonly maxParallelism: number

@@ -4,7 +4,7 @@ import type { OperatorState } from './snapshot.js'
 
 const IN_FLINK_ORDER = ['ALL_RUNNING', 'PARTIALLY_FINISHED', 'FULLY_FINISHED'] as const
 
-export function finishedState(state: OperatorState | undefined): FinishedState {
+function finishedState(state: OperatorState | undefined): FinishedState {
   if (state?.fullyFinished) return 'FULLY_FINISHED'
   return state?.subtasks.some((subtask) => subtask.finished) ? 'PARTIALLY_FINISHED' : 'ALL_RUNNING'
 }

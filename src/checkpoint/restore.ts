@@ -9,7 +9,7 @@ import { InFlightData } from './restore-in-flight.js'
 import { matchVertices, type RestoredVertex, visitingOrder } from './restored-vertex.js'
 import { hasState, type OperatorState, type Snapshot } from './snapshot.js'
 
-export interface RestoreRequest {
+interface RestoreRequest {
   readonly jobGraph: JobGraph
   /** For each vertex, before it adopts a max parallelism from the snapshot. */
   readonly parallelism: readonly { readonly parallelism: number; readonly maxParallelism: number }[]

@@ -1,50 +1,5 @@
 import { at } from '../core/errors.js'
-import {
-  isKeyed,
-  type KeyGroupRange,
-  type OperatorState,
-  type StateHandle,
-  type StateMetaInfo,
-} from './snapshot.js'
-
-interface KeyedEntry extends KeyGroupRange {
-  readonly handle: StateHandle
-  /** The highest `end` up to this entry, which makes overlapping ranges searchable. */
-  reach: number
-}
-
-const keyedIndexes = new WeakMap<OperatorState, readonly KeyedEntry[]>()
-
-/**
- * The keyed handles, managed and raw, that hold any of these key groups, in key-group order. They
- * may hold others too. Asking for every subtask costs about as much as the handles returned.
- */
-export function keyedHandlesFor(operator: OperatorState, range: KeyGroupRange): StateHandle[] {
-  const entries = keyedIndex(operator)
-  let low = 0
-  for (let high = entries.length; low < high; ) {
-    const middle = (low + high) >>> 1
-    if (at(entries, middle).reach < range.start) low = middle + 1
-    else high = middle
-  }
-  const handles: StateHandle[] = []
-  for (let entry = entries[low]; entry && entry.start <= range.end; entry = entries[++low])
-    if (entry.end >= range.start) handles.push(entry.handle)
-  return handles
-}
-
-function keyedIndex(operator: OperatorState): readonly KeyedEntry[] {
-  const known = keyedIndexes.get(operator)
-  if (known) return known
-  const entries = operator.subtasks
-    .flatMap((subtask) => subtask.handles.filter(isKeyed))
-    .flatMap((handle) => (handle.keyGroups ? { ...handle.keyGroups, handle, reach: 0 } : []))
-    .sort((a, b) => a.start - b.start)
-  let reach = -1
-  for (const entry of entries) entry.reach = reach = Math.max(reach, entry.end)
-  keyedIndexes.set(operator, entries)
-  return entries
-}
+import type { OperatorState, StateMetaInfo } from './snapshot.js'
 
 /** One named operator state of one subtask. A broadcast state's items are its entries. */
 export interface NamedState<T> {
@@ -109,17 +64,6 @@ function split<T>(whole: NamedState<T>, assigned: NamedState<T>[][], firstToFill
     taken += items.length
   }
   return (firstToFill + remainder) % assigned.length
-}
-
-/** Each old subtask's handles of one kind, by index, with an empty list where there are none. */
-export function handlesBySubtask(
-  operator: OperatorState,
-  kind: StateHandle['kind'],
-): StateHandle[][] {
-  const handles = Array.from({ length: operator.parallelism }, (): StateHandle[] => [])
-  for (const subtask of operator.subtasks)
-    handles[subtask.index] = subtask.handles.filter((handle) => handle.kind === kind)
-  return handles
 }
 
 /**

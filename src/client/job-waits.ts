@@ -39,7 +39,7 @@ export function waitForStatus(
   )
 }
 
-export function wantedStatuses({ until }: StatusWaitOptions): readonly JobStatus[] {
+function wantedStatuses({ until }: StatusWaitOptions): readonly JobStatus[] {
   const wanted = until === undefined ? JOB_STATUSES.filter(isGloballyTerminal) : [until].flat()
   if (wanted.length > 0 && wanted.every((status) => JOB_STATUSES.includes(status))) return wanted
   throw new InvalidInputError(

@@ -1,11 +1,11 @@
 import type { Fault, FaultRule, Hold } from '../api/fault-rule.js'
 import type { JarBindingOptions } from '../api/jar-binding.js'
+import type { FlagKind, JournalPage, JournalQuery } from '../api/journal.js'
 import type { VERTEX_LOAD } from '../api/load-format.js'
 import type { ClockReading, JobInsight } from '../api/readings.js'
 import type { EventList, FlowStretch, JobHistoryView } from '../api/record.js'
 import type { JobId, JobVertexId } from '../core/ids.js'
 import type { Written } from '../core/schema.js'
-import type { FlagKind, JournalPage, JournalQuery } from '../simulation/journal.js'
 import { checkedId } from './ids.js'
 import type { HttpMethod } from './rest-client.js'
 

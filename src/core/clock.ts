@@ -19,7 +19,7 @@ export interface Clock {
   close(): void
 }
 
-export interface ClockOptions {
+interface ClockOptions {
   /** Gets what an action throws, so that the actions behind it still run. Default: rethrow. */
   readonly onError?: (error: unknown) => void
 }

@@ -9,7 +9,7 @@ import { checkReleaseValues, isReadBy } from './release-options.js'
  * - `cluster`: the JobManager has it for all jobs, and a job's value is ignored;
  * - `both`: the job's value, else the cluster's.
  */
-export type OptionLevel = 'job' | 'cluster' | 'both'
+type OptionLevel = 'job' | 'cluster' | 'both'
 
 /** By the start of today's key. The first that fits counts, and all others are the cluster's. */
 const LEVELS: readonly (readonly [string, OptionLevel])[] = [
@@ -34,7 +34,7 @@ const LEVELS: readonly (readonly [string, OptionLevel])[] = [
   ['sim.job.', 'both'],
 ]
 
-export function levelOf(key: string): OptionLevel {
+function levelOf(key: string): OptionLevel {
   const [current = key] = namesOf(key)
   return LEVELS.find(([start]) => current.startsWith(start))?.[1] ?? 'cluster'
 }
@@ -47,7 +47,7 @@ export function levelOf(key: string): OptionLevel {
  */
 export type GraphBuilder = 'client' | 'cluster' | 'plan'
 
-export interface OptionLayers {
+interface OptionLayers {
   readonly job: Configuration
   readonly cluster: Configuration
 }

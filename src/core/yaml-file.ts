@@ -7,7 +7,7 @@ import { decodeJsonText } from './json-text.js'
 
 type Yaml = typeof import('yaml')
 
-export const MAX_YAML_BYTES = 16 * 2 ** 20
+const MAX_YAML_BYTES = 16 * 2 ** 20
 /** Anchors may be used freely, but not to make a small file stand for a huge one. */
 const MAX_ALIAS_COUNT = 10_000
 

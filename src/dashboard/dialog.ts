@@ -34,7 +34,7 @@ export function field(label: string, props: Props, tag = 'input'): View {
 /** Draws a dialog again, with this error or none. */
 export type Redraw = (fault?: string) => void
 
-export interface Question {
+interface Question {
   readonly title: string
   readonly confirm: string
   readonly danger?: boolean

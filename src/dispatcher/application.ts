@@ -7,11 +7,7 @@ import { type JobLauncher, ProgramError } from './job-launcher.js'
 export const HIGH_AVAILABILITY = option('high-availability.type', text, 'NONE')
 export const CLUSTER_ID = option('high-availability.cluster-id', text, '/default')
 export const SHUT_DOWN_ON_FINISH = option('execution.shutdown-on-application-finish', boolean, true)
-export const SUBMIT_FAILED_JOB = option(
-  'execution.submit-failed-job-on-application-error',
-  boolean,
-  false,
-)
+const SUBMIT_FAILED_JOB = option('execution.submit-failed-job-on-application-error', boolean, false)
 
 export type ApplicationStatus = 'SUCCEEDED' | 'CANCELED' | 'FAILED'
 

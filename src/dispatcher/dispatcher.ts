@@ -45,7 +45,7 @@ const NOT_ADAPTIVE = throwable(
 
 const STOPPED = throwable('org.apache.flink.util.FlinkException', 'The JobManager has stopped.')
 
-export interface DispatcherOptions
+interface DispatcherOptions
   extends JobMasterServices,
     Pick<OperationsOptions, 'onSavepointEvent' | 'onSavepointDisposed'> {
   readonly configuration: Configuration

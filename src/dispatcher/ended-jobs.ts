@@ -13,7 +13,7 @@ const EXPIRATION_SECONDS = option(
 )
 const MAX_CAPACITY = option('jobstore.max-capacity', integer(0), Number.POSITIVE_INFINITY)
 
-export interface EndedJob {
+interface EndedJob {
   readonly job: AccessExecutionGraph
   /** If it ran under the adaptive scheduler. Flink goes on showing them. */
   readonly requirements?: JobResourceRequirements

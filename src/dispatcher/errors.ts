@@ -3,7 +3,7 @@ import type { JobId } from '../core/ids.js'
 import type { JobStatus } from '../core/states.js'
 
 /** The core knows nothing of HTTP: the routes turn each code into Flink's status. */
-export abstract class DispatcherError extends FlinkError {
+abstract class DispatcherError extends FlinkError {
   abstract readonly code: 'JOB_NOT_FOUND' | 'DUPLICATE_JOB' | 'JOB_TERMINATED' | 'NO_TASK_TO_FAIL'
 }
 

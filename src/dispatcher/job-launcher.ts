@@ -26,7 +26,7 @@ export function executeFailed(name: string, cause: SerializedThrowable): Seriali
   )
 }
 
-export interface JobLauncherOptions {
+interface JobLauncherOptions {
   readonly dispatcher: DispatcherGateway
   /** Aborted when the JobManager goes away. Every wait then ends with its reason. */
   readonly signal: AbortSignal

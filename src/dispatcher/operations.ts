@@ -24,7 +24,7 @@ export function requireRunning(job: JobMaster): RunningJob {
 }
 
 /** A stop is any savepoint that ends its job. */
-export type SavepointEvent = `${'savepoint' | 'stop'}-${'triggered' | 'completed' | 'failed'}`
+type SavepointEvent = `${'savepoint' | 'stop'}-${'triggered' | 'completed' | 'failed'}`
 
 export interface OperationsOptions {
   readonly clock: Clock

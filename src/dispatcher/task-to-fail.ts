@@ -1,7 +1,7 @@
 import { InvalidInputError } from '../core/errors.js'
 import type { JobVertexId } from '../core/ids.js'
 import type { JobMaster } from '../jobmaster/job-master.js'
-import type { Execution } from '../scheduler/execution.js'
+import type { Execution } from '../scheduler/execution-graph.js'
 import { NoTaskToFailError } from './errors.js'
 
 const DEPLOYED: readonly string[] = ['DEPLOYING', 'INITIALIZING', 'RUNNING']

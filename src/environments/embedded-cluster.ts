@@ -18,7 +18,7 @@ const SLOTS_PER_TASK_MANAGER = option('taskmanager.numberOfTaskSlots', integer(1
 /** Asking is cheap within one process, and a short job should not wait for its result. */
 const POLL_INTERVAL_MS = 50
 
-export interface EmbeddedCluster {
+interface EmbeddedCluster {
   readonly client: ClusterClient
   /** Lets the client's calls finish first. It then still answers for the job `remembering`. */
   close(options?: { readonly remembering?: JobId }): Promise<void>

@@ -91,7 +91,7 @@ export async function attachShippedCode(
   }
 }
 
-export interface AttachedJob {
+interface AttachedJob {
   readonly jobGraph: JobGraph
   readonly program: JobProgram
   readonly attached: AttachedCode

@@ -12,7 +12,7 @@ const STILL_READING_MS = 10_000
 
 type Pages<T> = AsyncIterable<FeedPage<T>>
 
-export interface OutputReader {
+interface OutputReader {
   /** @param patienceMs How long a server that is gone has to come back. */
   printed(job: JobHandle, patienceMs?: number): Pages<PrintedText>
   collected(job: JobHandle): Pages<CollectChunk>

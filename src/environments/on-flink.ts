@@ -12,7 +12,7 @@ import { decodeValue } from '../streaming/data/decoder.js'
 import type { CollectChunk, JobProgram } from '../streaming/program.js'
 import type { AttachedCode } from './attached-code.js'
 
-export interface FlinkSubmission {
+interface FlinkSubmission {
   readonly jobGraph: JobGraph
   readonly program: JobProgram
   readonly code: GraphCode['code']

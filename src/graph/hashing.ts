@@ -73,7 +73,7 @@ export function hashNodes(
 }
 
 /** What a generated id is made of, besides the node's position. */
-export interface IdParts {
+interface IdParts {
   readonly chainedOutputs: number
   readonly inputs: readonly OperatorId[]
 }

@@ -2,7 +2,7 @@ import type { Configuration } from '../core/configuration.js'
 import type { JobId, JobVertexId, OperatorId } from '../core/ids.js'
 import type { JobType, Plan } from './plan.js'
 
-export type DistributionPattern = 'POINTWISE' | 'ALL_TO_ALL'
+type DistributionPattern = 'POINTWISE' | 'ALL_TO_ALL'
 export type ResultPartitionType = 'PIPELINED' | 'PIPELINED_BOUNDED' | 'BLOCKING'
 
 export interface OperatorIdPair {

@@ -4,7 +4,7 @@ import { InvalidInputError } from '../core/errors.js'
 export const MAX_PARALLELISM = 32_768
 
 /** Flinklet's own, listed in docs/plans.md. */
-export const LIMITS = {
+const LIMITS = {
   nodes: 50_000,
   edges: 200_000,
   subtasks: 500_000,

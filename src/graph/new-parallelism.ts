@@ -14,7 +14,7 @@ interface Width {
   readonly sure: boolean
 }
 
-export interface Reshaped {
+interface Reshaped {
   readonly nodes: readonly PlanNode[]
   /** Whether an edge has become FORWARD or has ceased to be, so that chains must be built anew. */
   readonly rewired: boolean

@@ -29,7 +29,7 @@ export interface VertexDraft {
   readonly outputs: EdgeDraft[]
 }
 
-export interface EdgeDraft {
+interface EdgeDraft {
   readonly edge: StreamEdge
   readonly producer: VertexDraft
   readonly consumer: VertexDraft

@@ -21,7 +21,7 @@ import { flinkOptions, MainJvm } from './main-jvm.js'
 import { STAND_IN } from './options.js'
 
 /** As `standalone-job.sh` is told of them. */
-export interface ApplicationJars {
+interface ApplicationJars {
   /** Paths or URIs. One alone is the job's jar; several are its class path. */
   readonly jars: readonly string[]
   /** The folder `usrlib`, if there is one. */
@@ -30,7 +30,7 @@ export interface ApplicationJars {
   readonly args: readonly string[]
 }
 
-export interface ApplicationCluster extends ClusterFacts {
+interface ApplicationCluster extends ClusterFacts {
   readonly bindings: JarBindings
   /** Undefined if there is none to run a `main` on. */
   readonly flink: FlinkHome | undefined

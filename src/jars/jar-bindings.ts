@@ -6,7 +6,7 @@ import type { Plan } from '../graph/plan.js'
 export const MAX_JAR_BINDINGS = 1000
 
 /** Which runs a binding is for. Each field that is given must match. */
-export interface JarMatch {
+interface JarMatch {
   /** The name that the jar was uploaded under. `*` stands for any text. */
   readonly jar?: string
   readonly entryClass?: string

@@ -31,7 +31,7 @@ export type MainCall =
 export type AnswerCall = (call: MainCall, bytes: Buffer) => Promise<unknown>
 
 /** What the jobs of one `main` have in common. */
-export interface MainOrigin extends JobProgram {
+interface MainOrigin extends JobProgram {
   /** Puts its load on them. */
   readonly binding: JarBinding | undefined
   readonly trusted: boolean

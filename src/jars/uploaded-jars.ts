@@ -33,7 +33,7 @@ export class UnknownJarError extends InvalidInputError {
   override readonly name = 'UnknownJarError'
 }
 
-export interface UploadedJarsOptions extends ClusterFacts {
+interface UploadedJarsOptions extends ClusterFacts {
   readonly store: JarStore
   readonly bindings: JarBindings
   /** Runs the jars' `main`. Without it, no Java runs. */

@@ -14,7 +14,7 @@ const BODILESS =
   /^org\.apache\.flink\..*\$(?:(?:Boolean|Byte|Char|Short|Int|Long|Float|Double|String)(?:Value|PrimitiveArray|Array|Data)?|BigInt|BigDec|Date|SqlDate|SqlTime|SqlTimestamp|Instant|LocalDate|LocalTime|LocalDateTime|Void|VoidNamespace|TimeWindow|GlobalWindow)SerializerSnapshot$/
 
 /** As much of a state stream's header as could be read. */
-export interface StateHeader {
+interface StateHeader {
   keySerializer?: string
   readonly states: StateMetaInfo[]
   complete: boolean

@@ -3,7 +3,7 @@ import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { JobType } from '../graph/plan.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import { archiveExecution } from '../scheduler/execution.js'
+import { archiveExecution } from '../scheduler/execution-graph.js'
 import { emptyJobTimestamps } from '../scheduler/job-status.js'
 import type { Accumulator } from '../taskmanager/gateway.js'
 

@@ -63,7 +63,7 @@ export interface JobMasterServices {
   observe?(job: AccessExecutionGraph): JobObserver
 }
 
-export interface JobMasterOptions {
+interface JobMasterOptions {
   readonly services: JobMasterServices
   readonly jobGraph: JobGraph
   readonly code?: UserCode

@@ -15,7 +15,7 @@ import type { VertexParallelism } from '../graph/parallelism.js'
 import type { RestoreSummary } from '../scheduler/access-execution-graph.js'
 import type { Restoration } from '../scheduler/scheduler.js'
 
-export interface JobRestoreOptions {
+interface JobRestoreOptions {
   readonly jobGraph: JobGraph
   readonly trusted: boolean
   readonly flinkVersion: FlinkVersion

@@ -8,7 +8,7 @@ import type { SavepointFormat } from '../checkpoint/snapshot.js'
 import { completionException, type SerializedThrowable, throwable } from '../core/errors.js'
 import type { JobStatus } from '../core/states.js'
 import { AdaptiveScheduler } from '../scheduler/adaptive-scheduler.js'
-import type { Execution } from '../scheduler/execution.js'
+import type { Execution } from '../scheduler/execution-graph.js'
 import type { JobStatusTracker } from '../scheduler/job-status.js'
 import type { Scheduler } from '../scheduler/scheduler.js'
 import type { TaskExecutorGateway } from '../taskmanager/gateway.js'
@@ -20,7 +20,7 @@ export interface SavepointRequest {
   readonly afterwards: 'run' | 'cancel' | 'suspend' | 'drain'
 }
 
-export interface JobSnapshotsOptions extends Omit<CheckpointCoordinatorOptions<Execution>, 'job'> {
+interface JobSnapshotsOptions extends Omit<CheckpointCoordinatorOptions<Execution>, 'job'> {
   readonly scheduler: Scheduler
   readonly status: JobStatusTracker
   readonly gateway: TaskExecutorGateway

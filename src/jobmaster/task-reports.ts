@@ -1,5 +1,5 @@
 import type { Clock } from '../core/clock.js'
-import { Execution } from '../scheduler/execution.js'
+import { Execution } from '../scheduler/execution-graph.js'
 import type { Scheduler } from '../scheduler/scheduler.js'
 import type { ExecutionAttempt, JobMasterGateway } from '../taskmanager/gateway.js'
 import type { JobSnapshots } from './job-snapshots.js'

@@ -12,7 +12,7 @@ export const DEFAULT_TIMEOUT_MS = 60_000
 /** Where no flag can raise it. */
 const CAPTURE_TIMEOUT_MS = 600_000
 
-export interface JarOptions {
+interface JarOptions {
   readonly args?: readonly string[] | undefined
   /** Default: the one in the jar's manifest. */
   readonly entryClass?: string | undefined

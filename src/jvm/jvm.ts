@@ -11,7 +11,7 @@ import type { FlinkHome } from './flink-home.js'
 import { encodeFrame, type Frame, readFrames } from './frames.js'
 import { type Exit, JavaProcess, type JavaProcessOptions, NO_LITTER } from './java-process.js'
 
-export interface JvmOptions extends Omit<JavaProcessOptions, 'scratch'> {
+interface JvmOptions extends Omit<JavaProcessOptions, 'scratch'> {
   readonly flink: FlinkHome
   /** One of the programs in `java/`. */
   readonly mainClass: string

@@ -6,7 +6,7 @@ import type { JobOverrides } from '../graph/overrides.js'
 export const CODE_VERSION = 1
 
 /** Functions that stay in the caller's process, which also runs the cluster. */
-export interface LocalCode {
+interface LocalCode {
   readonly kind: 'local'
   readonly content: { readonly version: number }
 }

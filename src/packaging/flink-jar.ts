@@ -15,7 +15,7 @@ const MANIFEST = 'Manifest-Version: 1.0\nMain-Class: flinklet.runner.Main\nMulti
 
 export type PackagedModule = Pick<JobModule, 'file' | 'bundle' | 'configuration'>
 
-export interface JarContents {
+interface JarContents {
   readonly worker: string
   /** Absent if the functions travel as source text. */
   readonly module?: PackagedModule | undefined

@@ -57,7 +57,7 @@ export async function bundleWorker(): Promise<string> {
   return outputFiles[0]?.text ?? ''
 }
 
-export interface GraphRequest {
+interface GraphRequest {
   /** The texts of the jar's files. */
   readonly boot: string
   readonly worker: string

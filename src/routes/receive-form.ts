@@ -10,12 +10,12 @@ const MAX_REQUEST_PART_BYTES = 2 ** 20
 const MAX_NAME_LENGTH = 255
 
 /** Flink's form: JSON in the part `request`, and files that are told apart by their file names. */
-export interface Form {
+interface Form {
   readonly request: string | undefined
   readonly files: readonly ReceivedFile[]
 }
 
-export interface FormSource {
+interface FormSource {
   readonly body: Readable
   readonly headers: IncomingHttpHeaders
   /** Undefined where no file is allowed. */

@@ -17,7 +17,7 @@ export function isLoopback(host: string): boolean {
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest()
 
-export function hasToken(request: Caller, { token }: Access): boolean {
+function hasToken(request: Caller, { token }: Access): boolean {
   const shown = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1]
   // Digests have one length, so the time taken tells nothing of the token's.
   return shown !== undefined && timingSafeEqual(digest(shown), digest(token))

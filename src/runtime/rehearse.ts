@@ -34,7 +34,7 @@ export interface RehearsalRequest {
 }
 
 /** A state that an operator will use. */
-export interface Claim extends Pick<StateDeclaration, 'accepts' | 'ttlMs'> {
+interface Claim extends Pick<StateDeclaration, 'accepts' | 'ttlMs'> {
   readonly name: string
   readonly kind: string
   /** Flinklet's own, which a snapshot may lack without anything having changed. */

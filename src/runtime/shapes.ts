@@ -2,7 +2,7 @@ import { copyRecord, isPrimitive } from '../streaming/data/copy.js'
 import { encodedSize } from '../streaming/data/encoder.js'
 
 // The records at one place in a job nearly always have one shape, so code is generated to copy and
-// measure that shape. The keyed count of `npm run bench` is 2.5 times as fast as with a walk.
+// measure that shape. The keyed count of `npm run bench` is over twice as fast as with a walk.
 // Property names enter it only as JSON string literals.
 
 /** Undefined for a value of another shape, or one that is refused. */
@@ -41,7 +41,7 @@ const SIZE: Operation<number> = {
 }
 
 /** One operation at one place in a job. It gives what the general function would. */
-export class Specialised<R> {
+class Specialised<R> {
   #special: Special<R> = () => undefined
   readonly #operation: Operation<R>
   readonly #nesting: number

@@ -11,8 +11,8 @@ import {
 import { FLINK_RELEASES } from '../core/flink-version.js'
 import { parallelismFault, type VertexParallelism } from '../graph/parallelism.js'
 import type { TaskManager } from '../taskmanager/resource-manager.js'
-import type { Execution } from './execution.js'
 import type { ExecutionDeployer } from './execution-deployer.js'
+import type { Execution } from './execution-graph.js'
 import type { AdaptiveSettings } from './options.js'
 import { ImmediateRescaling, type RescaleManager, TriggeredRescaling } from './rescale-manager.js'
 import {

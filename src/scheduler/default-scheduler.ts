@@ -1,7 +1,7 @@
 import type { Timer } from '../core/clock.js'
 import { at, completionException, type SerializedThrowable, throwable } from '../core/errors.js'
-import type { Execution } from './execution.js'
 import type { ExecutionDeployer } from './execution-deployer.js'
+import type { Execution } from './execution-graph.js'
 import type { Region } from './regions.js'
 import { NO_RESOURCE_AVAILABLE, Scheduler, type SchedulerContext } from './scheduler.js'
 

@@ -2,15 +2,14 @@ import type { Clock } from '../core/clock.js'
 import { at, type SerializedThrowable, throwable } from '../core/errors.js'
 import { isTerminal } from '../core/states.js'
 import type { TaskManager } from '../taskmanager/resource-manager.js'
-import type { Execution } from './execution.js'
-import type { ExecutionEdge, ExecutionGraph } from './execution-graph.js'
+import type { Execution, ExecutionEdge, ExecutionGraph } from './execution-graph.js'
 import { regionsToRestart } from './failover.js'
 import { PartitionTracker } from './partition-tracker.js'
 import { consumerRange, executionsOf, hasStarted, type Region, Regions } from './regions.js'
 import { SlotAllocator } from './slot-allocator.js'
 import type { SlotPool } from './slot-pool.js'
 
-export interface DeployerContext {
+interface DeployerContext {
   readonly clock: Clock
   readonly pool: SlotPool
   failTask(execution: Execution, failure: SerializedThrowable): void
@@ -18,7 +17,7 @@ export interface DeployerContext {
   slotsChanged(progressed: boolean): void
 }
 
-export const byTopologicalOrder = (a: Execution, b: Execution): number =>
+const byTopologicalOrder = (a: Execution, b: Execution): number =>
   a.vertexIndex - b.vertexIndex || a.subtask - b.subtask
 
 /** Starts and stops the regions of one ExecutionGraph: each once its inputs and slots are there. */

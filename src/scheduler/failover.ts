@@ -1,5 +1,4 @@
-import type { Execution } from './execution.js'
-import type { ExecutionEdge } from './execution-graph.js'
+import type { Execution, ExecutionEdge } from './execution-graph.js'
 import type { PartitionTracker } from './partition-tracker.js'
 import { consumerRange, hasStarted, type Region, type Regions } from './regions.js'
 

@@ -1,7 +1,7 @@
 import type { Clock } from '../core/clock.js'
 import { type SerializedThrowable, throwable } from '../core/errors.js'
 import type { ExceptionHistoryEntry, RootExceptionHistoryEntry } from './access-execution-graph.js'
-import type { Execution } from './execution.js'
+import type { Execution } from './execution-graph.js'
 import type { RestartBackoffTimeStrategy } from './restart-backoff.js'
 
 const JOB_EXCEPTION = 'org.apache.flink.runtime.JobException'
@@ -18,8 +18,7 @@ export interface Failure {
   readonly recoverable: boolean
 }
 
-export type FailureVerdict =
-  { readonly backoffMs: number } | { readonly fatal: SerializedThrowable }
+type FailureVerdict = { readonly backoffMs: number } | { readonly fatal: SerializedThrowable }
 
 /** Asks the restart strategy about each failure, and keeps the exception history. */
 export class ExecutionFailureHandler {

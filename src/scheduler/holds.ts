@@ -9,5 +9,3 @@ export interface Holds {
     proceed: () => void,
   ): void
 }
-
-export const NO_HOLDS: Holds = { pass: (_status, _job, proceed) => proceed() }

@@ -1,6 +1,5 @@
 import type { TaskManager } from '../taskmanager/resource-manager.js'
-import type { Execution } from './execution.js'
-import type { ExecutionEdge, ExecutionJobVertex } from './execution-graph.js'
+import type { Execution, ExecutionEdge, ExecutionJobVertex } from './execution-graph.js'
 import { producerRange, type Region } from './regions.js'
 
 interface Results {

@@ -5,8 +5,13 @@ import {
   pointwiseConsumers,
   pointwiseProducers,
 } from '../graph/topology.js'
-import type { Execution, ExecutionVertex } from './execution.js'
-import type { ExecutionEdge, ExecutionGraph, ExecutionJobVertex } from './execution-graph.js'
+import type {
+  Execution,
+  ExecutionEdge,
+  ExecutionGraph,
+  ExecutionJobVertex,
+  ExecutionVertex,
+} from './execution-graph.js'
 
 /** Subtasks that are joined by pipelined edges, and so start and restart together. */
 export interface Region {

@@ -1,7 +1,7 @@
 import type { Clock, Timer } from '../core/clock.js'
 import type { AdaptiveSettings } from './options.js'
 
-export interface RescaleContext {
+interface RescaleContext {
   readonly clock: Clock
   readonly settings: AdaptiveSettings
   /** By how much the slots at hand would change each vertex's parallelism. */

@@ -1,7 +1,7 @@
 import type { Random } from '../core/random.js'
 import type { RestartStrategy } from './restart-strategy.js'
 
-export interface RestartDecision {
+interface RestartDecision {
   /** False if the failure joins a restart that is already pending. */
   readonly isNewAttempt: boolean
   /** Undefined if the job must fail. */

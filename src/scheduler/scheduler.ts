@@ -11,9 +11,8 @@ import type {
   VertexParallelism,
 } from '../taskmanager/gateway.js'
 import type { ResourceManager, SlotOwner, TaskManager } from '../taskmanager/resource-manager.js'
-import type { Execution } from './execution.js'
 import { ExecutionDeployer } from './execution-deployer.js'
-import { ExecutionGraph, type ExecutionGraphOptions } from './execution-graph.js'
+import { type Execution, ExecutionGraph, type ExecutionGraphOptions } from './execution-graph.js'
 import { ExecutionFailureHandler, type Failure } from './failure-handler.js'
 import type { JobObserver } from './job-observer.js'
 import type { JobStatusTracker } from './job-status.js'

@@ -1,8 +1,7 @@
 import { at } from '../core/errors.js'
 import { sharedSlots } from '../graph/topology.js'
 import type { Slot, TaskManager } from '../taskmanager/resource-manager.js'
-import type { Execution } from './execution.js'
-import type { ExecutionGraph } from './execution-graph.js'
+import type { Execution, ExecutionGraph } from './execution-graph.js'
 import type { Region } from './regions.js'
 import type { SlotPool } from './slot-pool.js'
 

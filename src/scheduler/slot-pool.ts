@@ -6,7 +6,7 @@ import type {
   TaskManager,
 } from '../taskmanager/resource-manager.js'
 
-export interface SlotPoolOptions {
+interface SlotPoolOptions {
   readonly owner: SlotOwner
   readonly resourceManager: ResourceManager
   readonly clock: Clock

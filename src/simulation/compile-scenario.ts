@@ -32,13 +32,13 @@ export interface CompiledScenario {
   readonly faults: readonly ParsedRule[]
 }
 
-export interface CompiledJob {
+interface CompiledJob {
   /** It gets its id when it is submitted, unless its plan has one. */
   readonly jobGraph: JobGraph
   readonly after: number | undefined
 }
 
-export interface ScenarioContext extends BindingContext {
+interface ScenarioContext extends BindingContext {
   readonly flinkVersion: FlinkVersion
   readonly configuration: Configuration
   /** Flink's, each such as `GET /jobs/:jobid`. */

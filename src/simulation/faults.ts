@@ -25,7 +25,7 @@ export interface JobManagerRestart {
   readonly downtimeMs: number
 }
 
-export interface FaultsOptions extends FaultRulesOptions {
+interface FaultsOptions extends FaultRulesOptions {
   readonly configuration: Configuration
   readonly resourceManager: ResourceManager
   /** The one in office. */

@@ -41,7 +41,7 @@ export interface JobRun {
   unconfirmed?: boolean
 }
 
-export interface KnownSnapshot {
+interface KnownSnapshot {
   readonly path: string
   /** Rises with each snapshot that is taken here, or brought from elsewhere. */
   readonly order: number

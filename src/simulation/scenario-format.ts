@@ -29,7 +29,7 @@ import { MAX_SLOTS_PER_TASK_MANAGER, MAX_TASK_MANAGERS } from '../taskmanager/re
 import { MAX_RULES } from './fault-rules.js'
 import { parseRule, RULE } from './parse-rule.js'
 
-export const MAX_SCENARIO_JOBS = 10_000
+const MAX_SCENARIO_JOBS = 10_000
 const MAX_KEY_DEPTH = 16
 
 /** Keys may be nested, as in Flink's config.yaml. */

@@ -14,7 +14,7 @@ interface Request {
 const PHASES = ['snapshot', 'record', 'discard'] as const
 type Phase = (typeof PHASES)[number]
 
-export interface DiskOptions {
+interface DiskOptions {
   /** For a manual clock: time stands still anyway, and a run must not depend on the disk's speed. */
   readonly waitsInPlace: boolean
   readonly logger: Logger

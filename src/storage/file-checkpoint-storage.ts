@@ -34,7 +34,7 @@ interface JobFolder {
   writable: boolean
 }
 
-export interface FileCheckpointStorageOptions {
+interface FileCheckpointStorageOptions {
   readonly paths: Paths
   readonly disk: Disk
   readonly own: OwnCheckpoints

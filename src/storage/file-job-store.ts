@@ -49,7 +49,7 @@ const formatOf = (kind: Kind): StoredFormat => ({
   version: VERSIONS[kind],
 })
 
-export interface FileJobStoreOptions {
+interface FileJobStoreOptions {
   readonly folder: string
   readonly checkpoints: FileCheckpointStorage
   readonly disk: Disk

@@ -27,7 +27,7 @@ export function inProgressPath(path: string): string {
   return join(dirname(path), `.${basename(path)}${IN_PROGRESS}`)
 }
 
-export interface WriteOptions {
+interface WriteOptions {
   readonly mode?: number
   /** False saves the wait for the disk: the write then survives a kill, and maybe not a power cut. */
   readonly sync?: boolean

@@ -13,7 +13,7 @@ const JAR_FORMAT: StoredFormat = { format: 'flinklet-jar', version: 1 }
 const GRAPH_FORMAT: StoredFormat = { format: 'flinklet-jar-graph', version: 1 }
 
 /** How many distinct jars keep the graph that was last submitted with them. */
-export const MAX_REMEMBERED_GRAPHS = 1000
+const MAX_REMEMBERED_GRAPHS = 1000
 
 /** Most graphs are smaller, and a visit to the disk would add 2 ms to the 5 that an upload takes. */
 export const MAX_HELD_BYTES = 64 * 2 ** 10

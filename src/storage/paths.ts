@@ -33,7 +33,7 @@ const SAME_STORE = new Map([
   ['wasbs', 'wasb'],
 ])
 
-export interface ParsedPath {
+interface ParsedPath {
   readonly scheme: string
   readonly authority: string
   readonly path: string

@@ -22,7 +22,7 @@ export const STATE_FILE_NAME = /^state-\d+$/
 export const SHARED_STATE_FILE = 'state-0'
 
 /** Where one payload's bytes are. */
-export interface Segment {
+interface Segment {
   readonly format: string
   readonly file: string
   readonly offset: number
@@ -31,9 +31,9 @@ export interface Segment {
 }
 
 type Replace<T, Fields> = Omit<T, keyof Fields> & Fields
-export type StoredHandle = Replace<StateHandle, { readonly payload?: Segment }>
-export type StoredSubtask = Replace<SubtaskState, { readonly handles: readonly StoredHandle[] }>
-export type StoredOperator = Replace<OperatorState, { readonly subtasks: readonly StoredSubtask[] }>
+type StoredHandle = Replace<StateHandle, { readonly payload?: Segment }>
+type StoredSubtask = Replace<SubtaskState, { readonly handles: readonly StoredHandle[] }>
+type StoredOperator = Replace<OperatorState, { readonly subtasks: readonly StoredSubtask[] }>
 
 /** The content of a `_metadata` that Flinklet wrote. */
 export interface Metadata extends StoredFormat {

@@ -5,7 +5,7 @@ import type { Key } from './state.js'
 type IndexOf<P> = P extends `${infer Index extends number}` ? Index : never
 
 /** The properties of `T`, or the indexes of a tuple, whose values are `V`. */
-export type FieldOf<T, V> = [T] extends [readonly unknown[]]
+type FieldOf<T, V> = [T] extends [readonly unknown[]]
   ? number extends T['length']
     ? T[number] extends V
       ? number

@@ -44,7 +44,7 @@ export type RowOf<Schema, Long = bigint> = {
   -readonly [Name in keyof Schema]: Column<Schema[Name], Long>
 }
 
-export interface ConnectorOptions<Schema> {
+interface ConnectorOptions<Schema> {
   /** Its name in Flink SQL, such as `kafka`, `jdbc`, `filesystem` or `datagen`. */
   readonly connector: string
   readonly options?: Readonly<Record<string, string | number | boolean>>
@@ -60,7 +60,7 @@ export interface EventTime<Column = string> {
   readonly maxOutOfOrdernessMs?: number
 }
 
-export interface ConnectorSourceOptions<Schema> extends ConnectorOptions<Schema> {
+interface ConnectorSourceOptions<Schema> extends ConnectorOptions<Schema> {
   /** Whether it ends, which BATCH needs. Default: false. */
   readonly bounded?: boolean
   readonly eventTime?: EventTime<keyof Schema & string>

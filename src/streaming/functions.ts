@@ -89,7 +89,7 @@ export type ReduceFunction<T> = (accumulated: T, record: T) => T
 export type ProcessElement<T, R, C> = (record: T, context: C, out: Collector<R>) => Emitted<R>
 
 /** Each subtask works on its own copy of the object, so `this` may hold what `open` made. */
-export interface FunctionLifecycle<R, C> {
+interface FunctionLifecycle<R, C> {
   readonly states?: StateDeclarations
   open?(context: C): unknown
   /** After the last record of a bounded or drained input. No key is current. */
@@ -119,7 +119,7 @@ export interface KeyedCoProcessFunction<K, A, B, R>
   extends CoProcessFunction<A, B, R, KeyedProcessContext<K>>,
     OnTimer<K, R> {}
 
-export interface ReadOnlyBroadcastContext {
+interface ReadOnlyBroadcastContext {
   broadcastState<K extends Key, V>(name: string): ReadOnlyBroadcastState<K, V>
 }
 

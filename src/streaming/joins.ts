@@ -24,13 +24,13 @@ export interface JoinedStreams<A, B, Of extends Kind = 'join'> {
   where<F extends KeyField<A>>(field: F): JoinWhere<A, B, A[F], Of>
 }
 
-export interface JoinWhere<A, B, K, Of extends Kind> {
+interface JoinWhere<A, B, K, Of extends Kind> {
   equalTo(key: ((right: B) => K) | KeyField<B>): {
     window(assigner: WindowAssigner): JoinWindow<A, B, K, Of>
   }
 }
 
-export interface JoinWindow<A, B, K, Of extends Kind> {
+interface JoinWindow<A, B, K, Of extends Kind> {
   trigger(trigger: AnyTrigger<A | B>): this
   allowedLateness(latenessMs: number): this
   apply<R>(

@@ -57,7 +57,7 @@ export interface Pipeline {
   executeAsync(jobName: string): Promise<JobClient>
 }
 
-export interface OperatorSpec {
+interface OperatorSpec {
   readonly name: string
   readonly operator: OperatorDescriptor
   readonly inputs: readonly Transformation[]

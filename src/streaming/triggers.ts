@@ -33,7 +33,7 @@ export interface Trigger<T> {
 }
 
 /** One of Flink's triggers, as data, so that it travels to a server without its code. */
-export type BuiltInTrigger<T = unknown> =
+type BuiltInTrigger<T = unknown> =
   | { readonly builtIn: 'EventTimeTrigger' | 'ProcessingTimeTrigger' | 'NeverTrigger' }
   | { readonly builtIn: 'CountTrigger'; readonly count: number }
   | {

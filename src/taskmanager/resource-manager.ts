@@ -43,7 +43,7 @@ interface Registration extends TaskManager {
   heartbeatTimeout?: Timer
 }
 
-export interface ResourceManagerOptions {
+interface ResourceManagerOptions {
   readonly clock: Clock
   readonly random: Random
   readonly configuration: Configuration

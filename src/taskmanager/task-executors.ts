@@ -31,7 +31,7 @@ export interface NamedLoadChange {
   readonly change: LoadChange
 }
 
-export interface TaskExecutorsOptions {
+interface TaskExecutorsOptions {
   readonly clock: Clock
   readonly random: Random
   /** The cluster's. */

@@ -4,7 +4,7 @@ import { type IoMetrics, NO_IO, splitSecond, type TaskReading } from './task-rea
 /** The span of "now": that of busy times always, and of rates unless they are averaged. */
 const MOMENT_MS = 1000
 
-export interface TaskCounters {
+interface TaskCounters {
   readonly io: IoMetrics
   readonly sourceRecords: number
   readonly lateRecords?: number | undefined

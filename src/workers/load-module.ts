@@ -21,7 +21,7 @@ import type { JobSubmission } from '../streaming/job-client.js'
 /** What a job's module imports as `flinklet`. */
 export const MODULE_API: object = { ...check, ...client, ...environments, ...streaming }
 
-export interface ModuleHost extends Pick<ModuleContext, 'submit'> {
+interface ModuleHost extends Pick<ModuleContext, 'submit'> {
   /** Runs a job of `getExecutionEnvironment()`. */
   deploy(submission: JobSubmission, pack: PackCode): Promise<EnvironmentJob>
 }

@@ -112,7 +112,7 @@ async function fileCallsEnded(): Promise<void> {
   }
 }
 
-export interface Suppression {
+interface Suppression {
   readonly skipped: ReadonlySet<string>
   /** The job's functions may change files once this has resolved. */
   end(): Promise<void>

@@ -1,15 +1,9 @@
 import fc from 'fast-check'
 import t from 'tap'
-import {
-  intersectKeyGroups,
-  keyGroupRange,
-  subtaskOfKeyGroup,
-} from '../../src/checkpoint/key-groups.js'
+import { keyGroupRange, subtaskOfKeyGroup } from '../../src/checkpoint/key-groups.js'
 import type { OperatorState, StateHandle } from '../../src/checkpoint/snapshot.js'
 import {
-  handlesBySubtask,
   isFinishedOnRestore,
-  keyedHandlesFor,
   type NamedState,
   repartitionOperatorState,
 } from '../../src/checkpoint/state-assignment.js'
@@ -17,7 +11,7 @@ import {
 const SEEDED = { seed: 11, numRuns: 200 }
 const sizes = fc.integer({ min: 1, max: 200 }).chain((max) => {
   const parallelism = fc.integer({ min: 1, max })
-  return fc.record({ max: fc.constant(max), before: parallelism, after: parallelism })
+  return fc.record({ max: fc.constant(max), after: parallelism })
 })
 
 function operatorWith(handles: StateHandle[][], maxParallelism = 128): OperatorState {
@@ -53,33 +47,6 @@ t.test('every key group has one owner, and both directions agree on it', async (
   t.equal(fc.check(agree, SEEDED).counterexample, null)
 })
 
-t.test('a rescaled subtask gets exactly the handles that hold its key groups', async (t) => {
-  const exact = fc.property(sizes, ({ max, before, after }) => {
-    const handles = Array.from({ length: before }, (_, index): StateHandle[] => [
-      { kind: 'managedKeyed', size: 1, keyGroups: keyGroupRange(max, before, index) },
-      { kind: 'rawKeyed', size: 1, keyGroups: keyGroupRange(max, before, index) },
-      { kind: 'managedOperator', size: 1 },
-    ])
-    const operator = operatorWith(handles, max)
-    return Array.from({ length: after }, (_, i) => keyGroupRange(max, after, i)).every((range) => {
-      const wanted = handles
-        .flat()
-        .filter((h) => h.keyGroups && intersectKeyGroups(h.keyGroups, range))
-      const found = keyedHandlesFor(operator, range)
-      return found.length === wanted.length && found.every((h, index) => h === wanted[index])
-    })
-  })
-  t.equal(fc.check(exact, SEEDED).counterexample, null)
-})
-
-t.test('a wide handle is found behind narrower ones that start later', async (t) => {
-  const keyed = (start: number, end: number): StateHandle[] => [
-    { kind: 'managedKeyed', size: 1, keyGroups: { start, end } },
-  ]
-  const operator = operatorWith([keyed(0, 100), keyed(1, 2), keyed(3, 4), keyed(5, 6)])
-  t.strictSame(keyedHandlesFor(operator, { start: 50, end: 60 }), keyed(0, 100))
-})
-
 t.test('split state stays put, or is cut into runs with the remainders spread', async (t) => {
   const before = [
     [state('a', 'SPLIT_DISTRIBUTE', 'a1', 'a2', 'a3'), state('b', 'SPLIT_DISTRIBUTE', 'b1')],
@@ -109,13 +76,6 @@ t.test('union state goes whole to all, and broadcast state is copied', async (t)
   t.equal(itemsOf(repartitionOperatorState(broadcast, 5)).join(' '), '1 2 1 2 1')
   const firstFinished = [[], broadcast[1]!]
   t.equal(itemsOf(repartitionOperatorState(firstFinished, 2)).join(' '), '2 2')
-})
-
-t.test('subtasks that the snapshot leaves out have no handles', async (t) => {
-  const handle: StateHandle = { kind: 'managedOperator', size: 1 }
-  const full = operatorWith([[], [handle, { kind: 'rawOperator', size: 1 }], []])
-  const sparse = { ...full, subtasks: [full.subtasks[1]!] }
-  t.strictSame(handlesBySubtask(sparse, 'managedOperator'), [[], [handle], []])
 })
 
 t.test('only a fully finished chain skips its operators', async (t) => {

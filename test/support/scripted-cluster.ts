@@ -6,7 +6,6 @@ import { Random } from '../../src/core/random.js'
 import { Dispatcher } from '../../src/dispatcher/dispatcher.js'
 import { parsePlan } from '../../src/graph/parse-plan.js'
 import { StreamGraph } from '../../src/graph/stream-graph.js'
-import { NO_HOLDS } from '../../src/scheduler/holds.js'
 import { openStorage } from '../../src/storage/storage.js'
 import type {
   CheckpointRequest,
@@ -161,7 +160,7 @@ export function scriptedCluster(t: any, options: any = {}) {
     resourceManager: resources,
     checkpointStorage: storage.checkpoints,
     jobStore: storage.jobs,
-    holds: options.holds ?? NO_HOLDS,
+    holds: options.holds ?? { pass: (_status, _job, proceed) => proceed() },
     admit: (submission) => submission,
     createTasks(context) {
       const tasks = Object.assign(new ScriptedTasks(context), options.tasks)

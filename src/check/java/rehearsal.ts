@@ -48,7 +48,7 @@ interface Stage {
   readonly copies: Readonly<Record<string, string>>
 }
 
-export interface RehearsalOptions extends JavaSettings {
+interface RehearsalOptions extends JavaSettings {
   readonly flink: FlinkHome
   readonly found: FoundSnapshot
   /** False if no code of the user's will run. */

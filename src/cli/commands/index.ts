@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 
-export interface CommandModule {
+interface CommandModule {
   /** Adds the command's arguments, options and action. */
   define(command: Command): void
   /** Turns the arguments into what commander reads. Default: `rewriteFlinkFlags`. */

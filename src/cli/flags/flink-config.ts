@@ -13,7 +13,7 @@ const LINE_BREAK = /\r\n?|\n/
 
 type Entry = [key: string, value: string]
 
-export interface ConfigFile {
+interface ConfigFile {
   readonly configuration: Configuration
   /** Set if only one release reads the file that these came from. */
   readonly onlyReader: FlinkVersion | undefined

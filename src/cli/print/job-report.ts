@@ -17,7 +17,7 @@ export interface JobReport extends JobDetails {
   readonly failures: readonly JobFailure[]
 }
 
-export interface JobFailure extends JobException {
+interface JobFailure extends JobException {
   /** The root cause's class and message. */
   readonly cause: string
 }

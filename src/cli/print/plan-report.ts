@@ -20,7 +20,7 @@ export interface OperatorReport {
   readonly generatedId: boolean
 }
 
-export interface InputReport {
+interface InputReport {
   /** The producer's index. */
   readonly from: number
   readonly shipStrategy: string

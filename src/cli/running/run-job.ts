@@ -35,7 +35,7 @@ export interface RunFlags extends ClusterFlags {
   readonly jarfile?: readonly string[]
 }
 
-export interface RunnableJob {
+interface RunnableJob {
   /** With the flags applied. An embedded cluster is sized to it. */
   readonly jobGraph: JobGraph
   /** An embedded cluster's options, beneath those of `-D`. */

@@ -131,11 +131,6 @@ function untilDone(loading: Promise<void>): Promise<unknown> {
   })
 }
 
-/** Spares Node taking the heap apart, unless that would skip what the module does at the exit. */
-function skipTeardown(): void {
-  if (process.listenerCount('exit') === 1 && !Object.hasOwn(process, 'emit')) process.exit()
-}
-
 let exiting: Promise<never> | undefined
 
 /** Whatever the module has opened would keep the process alive. Only the first error is shown. */
@@ -193,7 +188,6 @@ export async function runModule(path: string, args: string[], flags: RunFlags): 
     },
   })
   await untilDone(loading).catch(exitWith)
-  process.on('exit', skipTeardown)
   if (recorder.jobCount === 0)
     throw new InvalidInputError(`${path} ended without calling execute().`)
   for (const { awaited, outcome } of jobs) {

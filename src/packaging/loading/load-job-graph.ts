@@ -9,7 +9,7 @@ import { type JobFile, openJobFile } from './job-file.js'
 import { planModule } from './plan-module.js'
 
 /** A jar takes its arguments as a module does. */
-export interface LoadOptions extends ModuleOptions {
+interface LoadOptions extends ModuleOptions {
   /** The release that compiles a plan or a module. */
   readonly flinkVersion?: FlinkVersion | undefined
   /** Default: the one in the jar's manifest. */

@@ -1,7 +1,7 @@
 import { type Runtime, Session } from 'node:inspector'
 
 /** Both count from 0. */
-export interface FunctionLocation {
+interface FunctionLocation {
   readonly url: string
   readonly line: number
   /** Of the function's parameters. */

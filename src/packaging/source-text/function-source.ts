@@ -3,7 +3,7 @@ import { type AnyNode, parse } from 'acorn'
 import { analyze } from 'eslint-scope'
 import { asExpression, type PackedFunction } from './packed-program.js'
 
-export interface FunctionAnalysis extends Pick<PackedFunction, 'form' | 'strict'> {
+interface FunctionAnalysis extends Pick<PackedFunction, 'form' | 'strict'> {
   /** The names that it uses and does not declare. */
   readonly freeNames: readonly string[]
   /** Anything else that ties it to where it was written, such as `this` in an arrow function. */

@@ -6,7 +6,7 @@ interface RequestFields {
 }
 
 /** What Flink reads of a request. It ignores everything else without a word. */
-export interface FlinkRoute extends RequestFields {
+interface FlinkRoute extends RequestFields {
   /** The body's keys are data, not field names. */
   readonly anyBody?: true
   /** What only one version reads. */

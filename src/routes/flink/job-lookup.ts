@@ -142,7 +142,7 @@ export function newJobId({
   return jobId
 }
 
-export interface JobAndVertex {
+interface JobAndVertex {
   readonly job: AccessExecutionGraph
   readonly vertex: AccessExecutionJobVertex
   readonly vertexIndex: number

@@ -20,7 +20,7 @@ import { SubtaskMetrics } from './task-metrics.js'
 export type VertexMetrics = ReadonlyMap<number, SubtaskMetrics>
 
 /** The metrics of a cluster at one instant. A job that has ended has none. */
-export interface MetricStore {
+interface MetricStore {
   readonly time: number
   jobManager(): MetricGroup
   taskManagerIds(): readonly string[]

@@ -3,7 +3,7 @@ import type { ShapeOperator, VertexShape } from '../../taskmanager/simulated/ver
 import type { IoMetrics, Meter, TaskReading } from '../../taskmanager/task-reading.js'
 import { javaDouble, javaLong, type MetricGroup } from './metric-group.js'
 
-export interface TaskMetric {
+interface TaskMetric {
   /** Without the operator's name. */
   readonly name: string
   readonly operator?: ShapeOperator
@@ -12,7 +12,7 @@ export interface TaskMetric {
 }
 
 /** By the name that Flink's routes use. */
-export type TaskMetricTable = ReadonlyMap<string, TaskMetric>
+type TaskMetricTable = ReadonlyMap<string, TaskMetric>
 
 type MeterOf = (reading: TaskReading) => Meter | undefined
 

@@ -7,7 +7,7 @@ import { RestError } from '../errors.js'
 import { Empty, ErrorBody, Id, record, Type, whole } from '../schema.js'
 
 /** A year. Every event in between is run, so the time taken grows with the span. */
-export const MAX_ADVANCE_MS = 365 * 86_400_000
+const MAX_ADVANCE_MS = 365 * 86_400_000
 
 const scenario = Type.Boolean({ description: "False leaves out the scenario's jobs and faults." })
 

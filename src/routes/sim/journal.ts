@@ -1,4 +1,4 @@
-import { FLAG_KINDS, type JournalPage } from '../../simulation/journal.js'
+import { FLAG_KINDS, type JournalPage } from '../../api/journal.js'
 import { route, routes } from '../api.js'
 import { RestError } from '../errors.js'
 import { ErrorBody, named, nullable, oneOf, Type } from '../schema.js'

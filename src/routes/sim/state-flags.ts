@@ -1,8 +1,9 @@
+import type { JournalFlag } from '../../api/journal.js'
 import type { JobId } from '../../core/ids.js'
 import { isGloballyTerminal } from '../../core/states.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import { type JobHistory, type JobRun, placeOf } from '../../simulation/job-history.js'
-import type { Exchange, JournalFlag } from '../../simulation/journal.js'
+import type { Exchange } from '../../simulation/journal.js'
 import type { RouteContext } from '../context.js'
 
 // A deployer's mistakes that Flink lets pass, and that cost a job its state or double its output.

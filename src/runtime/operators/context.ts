@@ -35,7 +35,7 @@ export function misuse(operator: Operator, what: string): UnrecoverableError {
 }
 
 /** The broadcast states of a function, which only a broadcast record may change. */
-export interface Broadcasting {
+interface Broadcasting {
   readonly names: readonly string[]
   writable: boolean
 }

@@ -6,7 +6,7 @@ export const DROPPED = Symbol('dropped')
 
 /**
  * An operator that makes at most one record of each. A run is rewritten in place, which makes the
- * keyed count of `npm run bench` 1.5 times as fast as emitting each record does.
+ * keyed count of `npm run bench` about 1.4 times as fast as emitting each record does.
  */
 export function oneByOne(
   operator: Operator,

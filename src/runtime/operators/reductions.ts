@@ -9,7 +9,7 @@ import { oneByOne } from './one-by-one.js'
 import type { Operator } from './operator.js'
 
 /** Both methods take over their arguments, and return a value that is fit for state. */
-export interface Reducer {
+interface Reducer {
   first(record: unknown): unknown
   combine(accumulated: unknown, record: unknown): unknown
 }

@@ -3,7 +3,7 @@ import { describeValue, refusal, UnrecoverableError } from '../unrecoverable.js'
 import type { KeyedState, StateBackend } from './backend.js'
 
 /** One list of the whole subtask. */
-export interface ListSlot<T> {
+interface ListSlot<T> {
   get(): T[]
   set(items: T[]): void
 }

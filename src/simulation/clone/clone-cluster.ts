@@ -23,7 +23,7 @@ const MAX_POLLS = 12
 const REQUESTS_AT_ONCE = 4
 const ENDED = /^(FINISHED|CANCELED|FAILED|CANCELLING|FAILING)$/
 
-export interface CloneOptions {
+interface CloneOptions {
   readonly get: Get
   /** The time over which rates are measured. */
   readonly windowMs: number

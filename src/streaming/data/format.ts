@@ -25,7 +25,7 @@ export const Tag = {
   typedArray: 15,
 } as const
 
-export const TYPED_ARRAYS = [
+const TYPED_ARRAYS = [
   Uint8Array,
   Int8Array,
   Uint8ClampedArray,

@@ -8,7 +8,7 @@ import { JobOutput, type JobOutputs } from './job-outputs.js'
 import { type LocalJob, startLocalHost } from './local-host.js'
 import { ProcessHost } from './process-host.js'
 
-export interface ExecutionServices {
+interface ExecutionServices {
   readonly clock: Clock
   readonly rateWindowMs: number
   readonly outputs: JobOutputs

@@ -10,7 +10,7 @@ export interface ArrivalRate {
   readonly since: number
 }
 
-export interface RatePiece {
+interface RatePiece {
   readonly perSecond: number
   readonly until: number
 }

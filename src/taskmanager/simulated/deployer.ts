@@ -7,13 +7,11 @@ import type { JobLoad } from './job-load.js'
 import { Run, type RunContext } from './run.js'
 import type { SavedSource } from './saved-load.js'
 import { shareOf } from './shares.js'
-import { SimulatedTask } from './simulated-task.js'
-import type { SimulatedVertex } from './simulated-vertex.js'
-import { TaskGroup } from './task-group.js'
+import { SimulatedTask, type SimulatedVertex, TaskGroup } from './simulated-vertex.js'
 import { VertexFlow } from './vertex-flow.js'
 import { readVertexState, requireStateFiles, VertexState } from './vertex-state.js'
 
-export interface DeployerOptions {
+interface DeployerOptions {
   readonly vertices: readonly SimulatedVertex[]
   readonly load: JobLoad
   readonly checkpointing: boolean

@@ -1,6 +1,6 @@
 import { at } from '../../core/errors.js'
 
-export interface FlowInput {
+interface FlowInput {
   /** The index of an earlier node. */
   readonly producer: number
   /** Records that come in here for each record that the producer takes in. */
@@ -15,7 +15,7 @@ export interface FlowNode {
   readonly inputs: readonly FlowInput[]
 }
 
-export interface Flow {
+interface Flow {
   /** What each node takes from its own feed. */
   readonly fed: Float64Array
   /** That, and what comes from its producers. */

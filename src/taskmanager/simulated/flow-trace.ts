@@ -1,8 +1,7 @@
 import type { FlowSeries } from '../flow-series.js'
 import { rateAt, resolutionFor } from './arrival-rate.js'
 import type { Run } from './run.js'
-import type { SimulatedVertex } from './simulated-vertex.js'
-import type { TaskGroup } from './task-group.js'
+import type { SimulatedVertex, TaskGroup } from './simulated-vertex.js'
 
 /** A double splits a millisecond of the epoch about this finely. */
 const SHORTEST_MS = 0.001

@@ -14,7 +14,7 @@ import { pointwiseSpread, type Spread, whole } from './shares.js'
 import { SimulatedVertex } from './simulated-vertex.js'
 import { vertexShapes } from './vertex-shape.js'
 
-export type LoadChanges = ReadonlyMap<number, LoadChange>
+type LoadChanges = ReadonlyMap<number, LoadChange>
 
 const NO_LOAD = ''
 

@@ -2,11 +2,14 @@ import { at } from '../../core/errors.js'
 import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 import type { ExecutionAttempt } from '../gateway.js'
 import { type IoMetrics, NO_IO, splitSecond, type TaskReading } from '../task-reading.js'
-import type { Run } from './run.js'
 import { type Spread, wholeShareOf } from './shares.js'
-import type { SimulatedTask, TaskCounts } from './simulated-task.js'
-import type { SimulatedVertex } from './simulated-vertex.js'
-import type { TaskGroup } from './task-group.js'
+import type {
+  GroupRun,
+  SimulatedTask,
+  SimulatedVertex,
+  TaskCounts,
+  TaskGroup,
+} from './simulated-vertex.js'
 import { NOTHING, plus, type Totals } from './vertex-flow.js'
 
 export interface ReadingOptions {
@@ -134,7 +137,7 @@ export class Readings {
 }
 
 /** A source's trails the arrival of the record that it reads now; any other is its inputs' least. */
-function findWatermarks({ groups }: Run, now: number, found: Map<TaskGroup, number>): void {
+function findWatermarks({ groups }: GroupRun, now: number, found: Map<TaskGroup, number>): void {
   const watermarks: number[] = []
   for (const group of groups) {
     const reads = group.vertex.shape.source && !group.ended

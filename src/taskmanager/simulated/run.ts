@@ -1,8 +1,7 @@
 import type { Clock, Timer } from '../../core/clock.js'
 import { at } from '../../core/errors.js'
 import { FlowModel, INSTANT_MS } from './flow-model.js'
-import type { SimulatedTask } from './simulated-task.js'
-import type { TaskGroup } from './task-group.js'
+import type { SimulatedTask, TaskGroup } from './simulated-vertex.js'
 import type { VertexFlow } from './vertex-flow.js'
 
 export interface RunContext {

@@ -19,10 +19,9 @@ import { type JobLoad, savedLoadOf } from './job-load.js'
 import { type ReadingOptions, Readings } from './readings.js'
 import type { Run } from './run.js'
 import { sourcePayload } from './saved-load.js'
-import type { SimulatedTask } from './simulated-task.js'
-import type { SimulatedVertex } from './simulated-vertex.js'
+import type { GroupRun, SimulatedTask, SimulatedVertex } from './simulated-vertex.js'
 
-export interface SimulatedTasksOptions extends ReadingOptions {
+interface SimulatedTasksOptions extends ReadingOptions {
   readonly clock: Clock
   readonly load: JobLoad
 }
@@ -197,7 +196,7 @@ export class SimulatedTasks implements TaskExecutorGateway {
     return new Readings(this.#vertices, this.#options, this.#now())
   }
 
-  #change(runs: ReadonlySet<Run>, action: (now: number) => void): void {
+  #change(runs: ReadonlySet<GroupRun>, action: (now: number) => void): void {
     const now = this.#now()
     for (const run of runs) run.beginChange(now)
     action(now)

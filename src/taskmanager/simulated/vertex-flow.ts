@@ -62,7 +62,7 @@ export interface FlowSettings {
   readonly spread: Spread
 }
 
-export interface FlowEdge {
+interface FlowEdge {
   /** An index into the model's vertices. */
   readonly producer: number
   readonly broadcast: boolean

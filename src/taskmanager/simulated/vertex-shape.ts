@@ -10,7 +10,7 @@ export interface ShapeOperator {
   readonly source: boolean
 }
 
-export interface ShapeInput {
+interface ShapeInput {
   /** An index into `JobGraph.vertices`. */
   readonly producer: number
   readonly edge: JobEdge

@@ -4,7 +4,7 @@ import type { RowCutter } from './text-file.js'
 /** What may stand between two fields. Of two that start alike, the longer comes first. */
 export type Delimiters = readonly string[]
 
-export interface RawRow {
+interface RawRow {
   /** Indexes into the text. The row's line break is within them. */
   readonly start: number
   readonly end: number

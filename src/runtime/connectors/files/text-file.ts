@@ -5,7 +5,7 @@ import { attempting } from './file-errors.js'
 import { GZIP_MAGIC, inflate } from './inflated-file.js'
 
 export const BLOCK_BYTES = 64 * 2 ** 10
-export const MAX_ROW_BYTES = 256 * 2 ** 20
+const MAX_ROW_BYTES = 256 * 2 ** 20
 export const LINE_BREAK = /\r\n?|\n/
 
 /** NUL, and what the wrong encoding makes of a byte order mark. */
