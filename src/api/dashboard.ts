@@ -189,22 +189,6 @@ export interface JobView extends JobRow {
   readonly series: readonly FlowStretch[]
 }
 
-/** What the page reads of an entry of `GET /sim/journal`. */
-export interface JournalRow {
-  readonly sequence: number
-  readonly time: number
-  readonly method: string
-  readonly path: string
-  readonly body?: unknown
-  readonly bodyText?: string
-  readonly files?: unknown
-  readonly status: number | null
-  readonly response?: unknown
-  readonly responseText?: string
-  readonly fault?: { readonly id: number; readonly effect: string }
-  readonly flags: readonly { readonly message: string }[]
-}
-
 export interface Answer<T> {
   readonly server: ServerInfo
   readonly view: T

@@ -1,4 +1,5 @@
-import { type Answer, type JournalRow, pageOf, type ServerInfo } from '../api/dashboard.js'
+import { type Answer, pageOf, type ServerInfo } from '../api/dashboard.js'
+import type { JournalEntry } from '../api/journal.js'
 import { get } from './api.js'
 import { field } from './dialog.js'
 import { type Child, h } from './dom.js'
@@ -16,7 +17,7 @@ const STATUSES = new Map([
   ['none', 'No answer'],
 ])
 
-function cells(entry: JournalRow, now: number): Child[] {
+function cells(entry: JournalEntry, now: number): Child[] {
   const { sequence, time, method, path, status, fault, flags } = entry
   const json = (value: unknown): string | undefined => JSON.stringify(value, null, 2)
   const parts = Object.entries({
@@ -45,7 +46,7 @@ export class JournalScreen implements Screen {
   readonly section = 'journal'
   /** The query of `GET /sim/journal`. It stands in the address, so that it outlasts a reload. */
   #filter: Filter = {}
-  #shown: { readonly filter: Filter; readonly entries: readonly JournalRow[] } | undefined
+  #shown: { readonly filter: Filter; readonly entries: readonly JournalEntry[] } | undefined
   #paused = false
   #offset = 0
 
@@ -70,7 +71,10 @@ export class JournalScreen implements Screen {
   async load(): Promise<ServerInfo> {
     const filter = this.#filter
     if (!this.#paused || filter !== this.#shown?.filter) {
-      const page = await get<{ entries: JournalRow[] }>('sim/journal', { limit: LATEST, ...filter })
+      const page = await get<{ entries: JournalEntry[] }>('sim/journal', {
+        limit: LATEST,
+        ...filter,
+      })
       this.#shown = { filter, entries: page.entries.toReversed() }
     }
     return (await get<Answer<null>>('sim/dashboard/server')).server

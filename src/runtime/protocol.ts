@@ -72,17 +72,20 @@ export interface AccumulatorValue {
   readonly value: number
 }
 
+/** Counted from the start of the attempt. Records and bytes are those that cross vertices. */
+export interface IoMetrics {
+  readonly readRecords: number
+  readonly writeRecords: number
+  readonly readBytes: number
+  readonly writeBytes: number
+  readonly busyMs: number
+  readonly idleMs: number
+  readonly backPressuredMs: number
+}
+
 export interface TaskReport {
   readonly task: TaskId
-  readonly io: {
-    readonly readRecords: number
-    readonly writeRecords: number
-    readonly readBytes: number
-    readonly writeBytes: number
-    readonly busyMs: number
-    readonly idleMs: number
-    readonly backPressuredMs: number
-  }
+  readonly io: IoMetrics
   /** What the task's source has emitted, which `io` leaves out when it stays in the chain. */
   readonly sourceRecords: number
   /** What its window has dropped, if it has one. A window always heads its chain. */

@@ -1,3 +1,7 @@
+import type { IoMetrics } from '../runtime/protocol.js'
+
+export type { IoMetrics }
+
 export const NO_IO: IoMetrics = {
   readRecords: 0,
   writeRecords: 0,
@@ -42,15 +46,4 @@ export function splitSecond(
   const busyMs = Math.min(1000, Math.round(busy))
   const backPressuredMs = Math.min(1000, Math.round(busy + backPressured)) - busyMs
   return { busyMs, backPressuredMs, idleMs: 1000 - busyMs - backPressuredMs }
-}
-
-/** Counted from the start of the attempt. Records and bytes are those that cross vertices. */
-export interface IoMetrics {
-  readonly readRecords: number
-  readonly writeRecords: number
-  readonly readBytes: number
-  readonly writeBytes: number
-  readonly busyMs: number
-  readonly idleMs: number
-  readonly backPressuredMs: number
 }
