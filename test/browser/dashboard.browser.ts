@@ -196,7 +196,7 @@ test('a job named like a script tag stays text everywhere', async (t) => {
 })
 
 test('a job that runs its own code is watched live on the real clock', async (t) => {
-  const { cluster, open, card, page, button } = await session(t, browser, {
+  const { cluster, open, card, page, button, call } = await session(t, browser, {
     cluster: { clock: 'real' },
   })
   process.env.FLINKLET_TOKEN = cluster.token
@@ -212,8 +212,16 @@ test('a job that runs its own code is watched live on the real clock', async (t)
   await shows(card('Throughput'), /[1-9][\d.]*[KM] read\/s/)
   await shows(card('Backlog'), 'reports no backlog')
   assert.equal(await button('Advance the clock by 1 s').count(), 0)
+  await card('Throughput').locator('canvas').waitFor()
   await job.cancel()
   await shows(page.locator('header.job'), 'CANCELED')
+  const { stretches } = await call('GET', `/sim/jobs/${job.jobId}/series`)
+  const { vertices } = await call('GET', `/jobs/${job.jobId}`)
+  const plotted = stretches.reduce(
+    (sum: number, { from, to, written }: any) => sum + (written * (to - from)) / 1000,
+    0,
+  )
+  assert.equal(Math.round(plotted), vertices[1].metrics['read-records'])
 })
 
 test('the page says when its job or its server is gone', async (t) => {

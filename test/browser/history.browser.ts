@@ -120,6 +120,18 @@ test('plots show an outage and what a jump of the clock crossed, also after a re
     await readsAt(card('Backlog'), 0.3, /records waiting(5[6-9]|6[0-3])\d,\d{3}/)
     await page.reload()
   }
+
+  const plot = card('Throughput')
+  const area = plot.locator('.u-over')
+  await readsAt(plot, 0.22, /read\/s0into/)
+  await page.mouse.down()
+  await readsAt(plot, 0.38, /read\/s0into/)
+  await page.mouse.up()
+  await pass(MINUTE)
+  await shows(page.locator('.clock'), '01:41:00')
+  await readsAt(plot, 0.9, /00:3\d:\d\dread\/s0into/)
+  await area.dblclick()
+  await readsAt(plot, 0.95, /read\/s400into/)
 })
 
 test('while the JobManager is down, both pages say so and keep the job', async (t) => {

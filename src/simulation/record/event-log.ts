@@ -21,8 +21,8 @@ export class EventLog {
   #dropped = 0
 
   /** An event of the same kind and key is a repeat. */
-  add(facts: EventFacts, { time, sequence }: Moment, key: string): void {
-    const { kind } = facts
+  add(facts: EventFacts, { time, sequence }: Moment, key: string, job?: EventFacts['job']): void {
+    const { kind, message, task, trace, snapshot } = facts
     const entries = this.#kinds.get(kind) ?? new Map<string, Entry>()
     const earlier = entries.get(key)
     if (earlier) {
@@ -32,8 +32,19 @@ export class EventLog {
       return
     }
     this.#kinds.set(kind, entries)
-    entries.set(key, { sequence, time, count: 1, times: [time], ...facts })
-    if (entries.size > (facts.snapshot ? MAX_SAVEPOINTS : MAX_OF_A_KIND)) this.#drop(entries)
+    entries.set(key, {
+      sequence,
+      kind,
+      message,
+      time,
+      count: 1,
+      times: [time],
+      job,
+      task,
+      trace,
+      snapshot,
+    })
+    if (entries.size > (snapshot ? MAX_SAVEPOINTS : MAX_OF_A_KIND)) this.#drop(entries)
   }
 
   ofKind(kind: EventKind): Iterable<RecordedEvent> {

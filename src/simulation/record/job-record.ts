@@ -83,10 +83,11 @@ export class JobRecord implements JobObserver {
     return this.#loads.findLast(({ fromId }) => fromId <= checkpointId)?.load
   }
 
-  add(own: EventFacts, key = own.message, moment = this.#context.moment()): void {
-    const facts = { job: { id: this.job.jobId, name: this.job.name }, ...own }
-    this.log.add(facts, moment, key)
-    if (!ROUTINE.has(facts.kind)) this.#context.clusterLog.add(facts, moment, facts.job.id + key)
+  add(facts: EventFacts, moment = this.#context.moment()): void {
+    const { kind, message } = facts
+    const job = { id: this.job.jobId, name: this.job.name }
+    this.log.add(facts, moment, message, job)
+    if (!ROUTINE.has(kind)) this.#context.clusterLog.add(facts, moment, job.id + message, job)
   }
 
   /** A JobMaster takes the job on: a new one, one that is recovered, or one under a used id. */
@@ -171,7 +172,7 @@ export class JobRecord implements JobObserver {
     this.#enter({ status, waiting, from: moment.time })
     if (!waiting) return
     this.#shortage = waiting
-    this.add({ kind: 'waiting', message: `Waiting for slots: ${waiting}` }, waiting, moment)
+    this.add({ kind: 'waiting', message: `Waiting for slots: ${waiting}` }, moment)
   }
 
   snapshotStarted({ id }: CheckpointStats): void {
@@ -184,10 +185,11 @@ export class JobRecord implements JobObserver {
   snapshotEnded(stats: CheckpointStats): void {
     const { id, type, status, externalPath: path = '', failureTimestamp } = stats
     const time = failureTimestamp ?? Math.max(stats.triggerTimestamp, stats.latestAckTimestamp)
-    if (type.kind === 'checkpoint') {
+    if (type.kind === 'checkpoint' && status === 'FAILED') {
       const message = shortened(`A checkpoint failed: ${stats.failureMessage}`)
-      if (status === 'FAILED') this.#addAt(time, { kind: 'checkpoint-failed', message })
-      else this.#addAt(time, { kind: 'checkpoint', message: 'A checkpoint completed' })
+      this.#addAt(time, { kind: 'checkpoint-failed', message })
+    } else if (type.kind === 'checkpoint') {
+      this.#addAt(time, { kind: 'checkpoint', message: 'A checkpoint completed' })
     } else if (status === 'COMPLETED') {
       const snapshot = { id, path, bytes: stats.stateSize }
       const message = `Savepoint ${id} was written to ${path}`
@@ -201,7 +203,7 @@ export class JobRecord implements JobObserver {
   }
 
   #addAt(time: number, facts: EventFacts): void {
-    this.add(facts, facts.message, { time, sequence: this.#context.moment().sequence })
+    this.add(facts, { time, sequence: this.#context.moment().sequence })
   }
 
   #enter(phase: Phase): void {

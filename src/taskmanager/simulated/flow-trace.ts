@@ -62,7 +62,9 @@ export class FlowTrace {
   }
 
   #write(to: number): void {
-    const [rates, from, before = 0] = [this.#rates, this.#from, this.#backlog]
+    const rates = this.#rates
+    const from = this.#from
+    const before = this.#backlog ?? 0
     this.#rates = undefined
     if (!rates || to <= from) return
     const { read, written, backlogGrowth } = rates
