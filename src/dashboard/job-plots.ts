@@ -42,7 +42,7 @@ export function plots(job: JobView, now: number): View {
   })
   const none = ended === undefined ? 'No time has passed for its tasks yet.' : 'None was recorded.'
   const remark = series.some(({ merged }) => merged)
-    ? 'Small changes have been merged into their means.'
+    ? 'The record is full, so some changes are merged into their means.'
     : undefined
   const throughput = [line('sources', 'read/s'), line('sinks', 'into sinks/s')]
   const noBacklog = executed ? 'A job that runs its own code reports no backlog.' : none

@@ -74,6 +74,16 @@ function attemptItems(span: AttemptSpan, end: number): Item[] {
   ]
 }
 
+/** Without this, a long restart loop would look as if nothing had run in its middle. */
+function unkeptAttempts(spans: readonly AttemptSpan[]): Item[] {
+  return spans.flatMap(({ attempt, to: from }, index) => {
+    const next = spans[index + 1]
+    if (!next || from === undefined || next.from <= from || next.attempt <= attempt + 1) return []
+    const label = `attempts ${attempt + 1} to ${next.attempt - 1}, never deployed or no longer kept`
+    return { from, to: next.from, look: 'UNKEPT', label }
+  })
+}
+
 /** Attempts that overlap, as after the restart of one region, go on tracks of their own. */
 function tracksOf(attempts: readonly AttemptSpan[]): AttemptSpan[][] {
   const tracks: AttemptSpan[][] = []
@@ -164,7 +174,10 @@ export function timeline(job: JobView, now: number): View {
   const attempts = job.lanes.items.map(({ name, attempts }) =>
     scale.lane(
       clipped(name),
-      tracksOf(attempts).map((track) => track.flatMap((span) => attemptItems(span, scale.end))),
+      tracksOf(attempts).map((track, index) => [
+        ...track.flatMap((span) => attemptItems(span, scale.end)),
+        ...(index === 0 ? unkeptAttempts(attempts) : []),
+      ]),
     ),
   )
   return h(

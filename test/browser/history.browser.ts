@@ -59,6 +59,12 @@ test('a restart loop keeps its first cause, and folds the repeats', async (t) =>
   await open(`jobs/${id}`)
   await shows(card('Failures'), /Disk full00:00:00.*No such file00:00:\d\d, 300 times until 00:/)
   assert.equal(await card('Failures').locator('.failure').count(), 2)
+  assert.equal(
+    await card('Timeline')
+      .getByRole('img', { name: /^attempts 20 to 221/ })
+      .count(),
+    1,
+  )
 })
 
 test('the keyboard reads a wait for slots, a new TaskManager and a rescale', async (t) => {
