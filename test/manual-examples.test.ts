@@ -10,10 +10,10 @@ import { restCluster } from './support/rest.js'
 import { pipeline } from './support/scripted-cluster.js'
 import { jarOf, recordedUpload, uploadJar } from './support/uploads.js'
 
-const blocks = (page: string) =>
-  [...readFileSync(repoPath(`docs/${page}.md`), 'utf8').matchAll(/```\w*\n(.*?)```/gs)].map(
-    (match) => match[1]!,
-  )
+const blocks = (page: string, language?: string) =>
+  [...readFileSync(repoPath(`docs/${page}.md`), 'utf8').matchAll(/```(\w*)\n(.*?)```/gs)]
+    .filter((match) => language === undefined || match[1] === language)
+    .map((match) => match[2]!)
 
 t.test('the plan of its page compiles to what the page shows', async (t) => {
   const [plan, , shown] = blocks('plans')
@@ -110,7 +110,7 @@ t.test(
         join(dir, 'backfill.bin.gz'),
         gzipSync(recordedUpload('2.2', 'windowed-aggregation')),
       )
-      writeFileSync(join(dir, 'jars.yaml'), blocks('java-clients')[1]!)
+      writeFileSync(join(dir, 'jars.yaml'), blocks('java-clients', 'yaml')[0]!)
       return { jarBindings: join(dir, 'jars.yaml') }
     })
     const jar = await uploadJar(rest, 'orders-1.2.jar', jarOf('com.example.Orders'))
