@@ -10,7 +10,7 @@ export {
 export type { Scenario } from './simulation/scenario-format.js'
 export type { ClusterOptions }
 
-interface TestCluster extends Cluster {
+export interface TestCluster extends Cluster {
   /** Connected to this cluster, with its token. */
   readonly client: ClusterClient
 }

@@ -72,6 +72,10 @@ export function stackTrace(failure: SerializedThrowable): string {
     .join('\nCaused by: ')
 }
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
 const MAX_CAUSES = 16
 
 /** Turns anything thrown into data. */

@@ -2,7 +2,7 @@ import type { CheckpointStats } from '../checkpoint/checkpoint-stats.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { JobType } from '../graph/plan.js'
-import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
+import type { AccessExecution, AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
 import { archiveExecution } from '../scheduler/execution-graph.js'
 import { emptyJobTimestamps } from '../scheduler/job-status.js'
 import type { Accumulator } from '../taskmanager/gateway.js'
@@ -21,15 +21,18 @@ export interface JobArchive extends Omit<AccessExecutionGraph, 'accumulators'> {
   readonly accumulated: ArchivedAccumulators
 }
 
-export function archiveJob(job: AccessExecutionGraph): JobArchive {
-  const total = job.accumulators()
+/** What an archive and a stale view both keep of a job, whatever happens to it later. */
+export function copyJob(
+  job: AccessExecutionGraph,
+  copyExecution: (execution: AccessExecution) => AccessExecution,
+): Omit<AccessExecutionGraph, 'accumulators' | 'waitingReason' | 'metrics'> {
   return {
     jobId: job.jobId,
     name: job.name,
     type: job.type,
     status: job.status,
-    timestamps: job.timestamps,
-    statusHistory: job.statusHistory,
+    timestamps: { ...job.timestamps },
+    statusHistory: [...job.statusHistory],
     jobGraph: job.jobGraph,
     configuration: job.configuration,
     executed: job.executed,
@@ -41,19 +44,26 @@ export function archiveJob(job: AccessExecutionGraph): JobArchive {
       parallelism: vertex.parallelism,
       maxParallelism: vertex.maxParallelism,
       slotSharingGroupId: vertex.slotSharingGroupId,
-      stateCounts: vertex.stateCounts,
+      stateCounts: { ...vertex.stateCounts },
       subtasks: vertex.subtasks.map(({ current, priorAttempts }) => ({
-        current: archiveExecution(current),
-        priorAttempts,
+        current: copyExecution(current),
+        priorAttempts: [...priorAttempts],
       })),
     })),
     failure: job.failure,
-    exceptionHistory: job.exceptionHistory,
+    exceptionHistory: [...job.exceptionHistory],
     numRestarts: job.numRestarts,
     numRescales: job.numRescales,
     checkpointSettings: job.checkpointSettings,
     checkpointStats: job.checkpointStats,
     restoredFrom: job.restoredFrom,
+  }
+}
+
+export function archiveJob(job: AccessExecutionGraph): JobArchive {
+  const total = job.accumulators()
+  return {
+    ...copyJob(job, archiveExecution),
     waitingReason: undefined,
     metrics: {},
     accumulated: {

@@ -1,3 +1,4 @@
+import { javaDouble } from '../core/java-numbers.js'
 import type { Random } from '../core/random.js'
 import type { RestartStrategy } from './restart-strategy.js'
 
@@ -49,8 +50,6 @@ function failureRate(settings: Of<'failure-rate'>): RestartBackoffTimeStrategy {
       `FailureRateRestartBackoffTimeStrategy(FailureRateRestartBackoffTimeStrategy(failuresIntervalMS=${failuresIntervalMS},backoffTimeMS=${backoffTimeMS},maxFailuresPerInterval=${maxFailuresPerInterval})`,
   }
 }
-
-const javaDouble = (value: number): string => (Number.isInteger(value) ? `${value}.0` : `${value}`)
 
 function exponentialDelay(
   settings: Of<'exponential-delay'>,

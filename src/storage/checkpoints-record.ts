@@ -4,11 +4,11 @@ import {
   type StoredCheckpoint,
 } from '../checkpoint/checkpoint-storage.js'
 import type { Snapshot } from '../checkpoint/snapshot.js'
+import { messageOf } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import { runNow } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
 import type { FileCheckpointStorage } from './file-checkpoint-storage.js'
-import { messageOf } from './files.js'
 import type { OwnCheckpoints } from './own-checkpoints.js'
 import {
   decodeSnapshot,

@@ -1,8 +1,7 @@
 import type { Done, Outcome } from '../checkpoint/checkpoint-storage.js'
-import { at, toThrowable } from '../core/errors.js'
+import { at, messageOf, toThrowable } from '../core/errors.js'
 import { type Io, type Result, runLater, runNow, together } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
-import { messageOf } from './files.js'
 
 interface Request {
   readonly work: Io<unknown>

@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Done, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
+import { messageOf } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import { call, type Io, runNow, sync, withFile } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
@@ -14,14 +15,7 @@ import {
 } from './checkpoints-record.js'
 import type { Disk } from './disk.js'
 import type { FileCheckpointStorage } from './file-checkpoint-storage.js'
-import {
-  foldersAbove,
-  IN_PROGRESS,
-  ioError,
-  messageOf,
-  removeFile,
-  replacingFile,
-} from './files.js'
+import { foldersAbove, IN_PROGRESS, ioError, removeFile, replacingFile } from './files.js'
 import { openRecord, type StoredFormat, sealRecord } from './stored-json.js'
 
 /** What each of a job's files holds. `sequence` orders submissions and results across restarts. */

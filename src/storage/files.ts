@@ -1,15 +1,9 @@
 import { basename, dirname, join } from 'node:path'
-import { FlinkError, type SerializedThrowable, throwable } from '../core/errors.js'
+import { FlinkError, messageOf, type SerializedThrowable, throwable } from '../core/errors.js'
 import { attempt, call, type Io, runNow, sync, unlessMissing } from '../core/io.js'
-
-export { errorCode, isMissing } from '../core/io.js'
 
 export const IO_EXCEPTION = 'java.io.IOException'
 export const IN_PROGRESS = '.inprogress'
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
-}
 
 /** An `IOException` that says what was being done, caused by what went wrong. */
 export function ioError(message: string, error?: unknown): FlinkError {

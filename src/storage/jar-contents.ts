@@ -1,6 +1,5 @@
 import type { Entry, ZipFile } from 'yauzl'
-import { InvalidInputError } from '../core/errors.js'
-import { messageOf } from './files.js'
+import { InvalidInputError, messageOf } from '../core/errors.js'
 
 /** The main section comes first, and only a signed jar has more than a few lines after it. */
 const MAX_MANIFEST_BYTES = 256 * 2 ** 10

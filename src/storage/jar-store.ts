@@ -3,10 +3,12 @@ import * as fs from 'node:fs'
 import { type FileHandle, open } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { messageOf } from '../core/errors.js'
+import { isMissing } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
 import { makeFolder } from '../core/make-folder.js'
 import type { JobSubmission } from '../dispatcher/dispatcher-gateway.js'
-import { ioError, isMissing, messageOf, replaceFile } from './files.js'
+import { ioError, replaceFile } from './files.js'
 import { openRecord, type StoredFormat, sealRecord, sha256 } from './stored-json.js'
 
 const JAR_FORMAT: StoredFormat = { format: 'flinklet-jar', version: 1 }

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { InvalidInputError } from '../core/errors.js'
+import { InvalidInputError, messageOf } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import { makeFolder } from '../core/make-folder.js'
-import { messageOf, replaceFile } from './files.js'
+import { replaceFile } from './files.js'
 import { openRecord, type StoredFormat, sealRecord } from './stored-json.js'
 
 const FORMAT: StoredFormat = { format: 'flinklet-ended-job', version: 1 }

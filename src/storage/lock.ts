@@ -11,8 +11,8 @@ import {
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { InvalidInputError } from '../core/errors.js'
+import { errorCode } from '../core/io.js'
 import { makeFolder } from '../core/make-folder.js'
-import { errorCode } from './files.js'
 import { parseStored, type StoredFormat } from './stored-json.js'
 
 const LOCK_FORMAT: StoredFormat = { format: 'flinklet-lock', version: 1 }

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os'
 import { dirname, join, posix, resolve, sep } from 'node:path'
 import type { CallerPath } from '../checkpoint/checkpoint-storage.js'
 import { InvalidInputError } from '../core/errors.js'
+import { isMissing } from '../core/io.js'
 import { makeFolder } from '../core/make-folder.js'
-import { IO_EXCEPTION, isMissing } from './files.js'
+import { IO_EXCEPTION } from './files.js'
 
 /** One place under both of its names. */
 export interface Place {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
-import { InvalidInputError } from '../core/errors.js'
-import { IO_EXCEPTION, messageOf } from './files.js'
+import { InvalidInputError, messageOf } from '../core/errors.js'
+import { IO_EXCEPTION } from './files.js'
 
 /** Every JSON file that Flinklet stores starts with these two fields. */
 export interface StoredFormat {

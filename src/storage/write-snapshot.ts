@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Snapshot } from '../checkpoint/snapshot.js'
+import { messageOf } from '../core/errors.js'
 import { attempt, call, type Io, sync, unlessMissing } from '../core/io.js'
 import { makingFolder } from '../core/make-folder.js'
 import {
@@ -7,7 +8,6 @@ import {
   foldersAbove,
   inProgressPath,
   ioError,
-  messageOf,
   removeFile,
   removeIfEmpty,
 } from './files.js'

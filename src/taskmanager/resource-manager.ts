@@ -16,7 +16,6 @@ export interface TaskManager {
   readonly rpcPort: number
   readonly dataPort: number
   readonly numberOfSlots: number
-  readonly registeredAt: number
   /** When it died, while the JobManager has not noticed yet. */
   readonly silentSince: number | undefined
   /** The slots that jobs hold. */
@@ -130,7 +129,6 @@ export class ResourceManager {
       rpcPort,
       dataPort: rpcPort + 1,
       numberOfSlots,
-      registeredAt: this.#options.clock.now(),
       silentSince: undefined,
       slots: new Set(),
     }

@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises'
 import t from 'tap'
 import { clusterSettings } from '../../src/cluster/cluster-options.js'
+import { javaDouble } from '../../src/core/java-numbers.js'
 import { RemoteStreamEnvironment } from '../../src/index.js'
-import { javaDouble } from '../../src/routes/metrics/metric-group.js'
 import { from, loadCluster, node, pipeline, restartAfter } from '../support/load.js'
 import { readRecording } from '../support/recordings.js'
 

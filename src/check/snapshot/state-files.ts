@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import type { OperatorState, StateFile } from '../../checkpoint/snapshot.js'
+import { messageOf } from '../../core/errors.js'
 import { count } from '../../core/words.js'
-import { messageOf } from '../../storage/files.js'
 import type { FoundSnapshot } from '../../storage/read-snapshot.js'
 import { handlesOf } from './describe.js'
 

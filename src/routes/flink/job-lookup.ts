@@ -2,6 +2,7 @@ import { at } from '../../core/errors.js'
 import type { JobId, JobVertexId } from '../../core/ids.js'
 import { isGloballyTerminal, isTerminal } from '../../core/states.js'
 import type { DispatcherGateway } from '../../dispatcher/dispatcher-gateway.js'
+import { copyJob } from '../../jobmaster/archive.js'
 import type {
   AccessExecution,
   AccessExecutionGraph,
@@ -49,48 +50,12 @@ function freezeExecution(execution: AccessExecution, readIo: IoReader): AccessEx
   }
 }
 
-function freezeVertex(
-  vertex: AccessExecutionJobVertex,
-  readIo: IoReader,
-): AccessExecutionJobVertex {
-  const { id, name, parallelism, maxParallelism, slotSharingGroupId } = vertex
-  return {
-    id,
-    name,
-    parallelism,
-    maxParallelism,
-    slotSharingGroupId,
-    stateCounts: { ...vertex.stateCounts },
-    subtasks: vertex.subtasks.map(({ current, priorAttempts }) => ({
-      current: freezeExecution(current, readIo),
-      priorAttempts: [...priorAttempts],
-    })),
-  }
-}
-
 /** The job as it is now, whatever happens to it later. */
 function freeze(context: RouteContext, job: AccessExecutionGraph): AccessExecutionGraph {
   if (isGloballyTerminal(job.status)) return job
   const readIo = ioReader(context, job)
   return {
-    jobId: job.jobId,
-    name: job.name,
-    type: job.type,
-    status: job.status,
-    timestamps: { ...job.timestamps },
-    statusHistory: [...job.statusHistory],
-    jobGraph: job.jobGraph,
-    configuration: job.configuration,
-    executed: job.executed,
-    graphOrigin: job.graphOrigin,
-    vertices: job.vertices.map((vertex) => freezeVertex(vertex, readIo)),
-    failure: job.failure,
-    exceptionHistory: [...job.exceptionHistory],
-    numRestarts: job.numRestarts,
-    numRescales: job.numRescales,
-    checkpointSettings: job.checkpointSettings,
-    checkpointStats: job.checkpointStats,
-    restoredFrom: job.restoredFrom,
+    ...copyJob(job, (execution) => freezeExecution(execution, readIo)),
     waitingReason: job.waitingReason,
     metrics: job.metrics,
     accumulators: (vertexIndex, subtask) => job.accumulators(vertexIndex, subtask),

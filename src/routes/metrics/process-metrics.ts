@@ -1,10 +1,11 @@
 import { type Configuration, option, text } from '../../core/configuration.js'
+import { javaDouble } from '../../core/java-numbers.js'
 import { JOB_MANAGER_HEAP } from '../../jars/options.js'
 import { CPU_CORES, taskManagerMemory } from '../../taskmanager/memory.js'
 import type { TaskManager } from '../../taskmanager/resource-manager.js'
 import type { RouteContext } from '../context.js'
 import { JOB_MANAGER_METASPACE } from '../options.js'
-import { javaDouble, type MetricGroup, metricGroup } from './metric-group.js'
+import { type MetricGroup, metricGroup } from './metric-group.js'
 
 // There is no JVM to measure. The sizes of an empty one are rounded from a real cluster's.
 const MB = 2 ** 20

@@ -1,7 +1,8 @@
+import { javaDouble, javaLong } from '../../core/java-numbers.js'
 import type { AccessExecution } from '../../scheduler/access-execution-graph.js'
 import type { ShapeOperator, VertexShape } from '../../taskmanager/simulated/vertex-shape.js'
 import type { IoMetrics, Meter, TaskReading } from '../../taskmanager/task-reading.js'
-import { javaDouble, javaLong, type MetricGroup } from './metric-group.js'
+import type { MetricGroup } from './metric-group.js'
 
 interface TaskMetric {
   /** Without the operator's name. */

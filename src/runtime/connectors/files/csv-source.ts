@@ -1,3 +1,4 @@
+import { messageOf } from '../../../core/errors.js'
 import { setProperty } from '../../../streaming/data/format.js'
 import type { CsvRow, FileSourceOptions } from '../../../streaming/file-connectors.js'
 import type { Source } from '../../../streaming/source.js'
@@ -6,7 +7,6 @@ import { fieldsOf, isBlank, rawRows, wholeRows } from './csv-rows.js'
 import { lineBefore, titleLikeRecord } from './csv-titles.js'
 import { FileSource } from './file-source.js'
 import { NO_RECORD } from './file-splits.js'
-import { messageOf } from './line-sources.js'
 import { type Block, detached, type TextFile, withoutMarks } from './text-file.js'
 
 const HEADER_OR_RECORD =

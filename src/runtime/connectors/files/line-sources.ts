@@ -1,3 +1,4 @@
+import { messageOf } from '../../../core/errors.js'
 import type { FileSourceOptions, JsonLinesOptions } from '../../../streaming/file-connectors.js'
 import type { Source } from '../../../streaming/source.js'
 import { NumberOutOfRange, parseExactly } from './exact-json.js'
@@ -29,10 +30,6 @@ const LINES: RowFormat<null> = {
 
 export function textSource(options: FileSourceOptions): Source<unknown> {
   return new FileSource(options, LINES)
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
 }
 
 export function jsonLinesSource(options: FileSourceOptions): Source<unknown> {
