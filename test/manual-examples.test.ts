@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
-import t from 'tap'
+import t, { type Test } from 'tap'
 import { startCluster } from '../src/testing.js'
-import { flinklet } from './support/cli.js'
+import { flinklet, startFlinklet } from './support/cli.js'
 import { temporaryFolder } from './support/folders.js'
 import { repoPath } from './support/recordings.js'
 import { restCluster } from './support/rest.js'
@@ -14,6 +14,37 @@ const blocks = (page: string, language?: string) =>
   [...readFileSync(repoPath(`docs/${page}.md`), 'utf8').matchAll(/```(\w*)\n(.*?)```/gs)]
     .filter((match) => language === undefined || match[1] === language)
     .map((match) => match[2]!)
+
+/** Starts a page's `flinklet serve ... &`, on a free port. */
+async function serve(t: Test, line: string, cwd?: string) {
+  const server = startFlinklet([...line.split(' ').slice(1, -1), '--port', '0'], { cwd })
+  const kill = () => {
+    server.child.kill('SIGKILL')
+    return server.ended
+  }
+  t.teardown(kill)
+  return { url: JSON.parse((await server.printed(/{.*}/))[0]).url, kill }
+}
+
+for (const page of ['compatibility', 'configuration']) {
+  t.test(`the ${page} page's first example answers what it shows`, async (t) => {
+    const [start, curl, shown] = blocks(page)[0]!.split('\n')
+    const { url } = await serve(t, start!)
+    const answer = await (await fetch(url + curl!.split('localhost:8081')[1])).text()
+    for (const piece of shown!.slice(2).split(/,?\.\.\.,?/)) t.match(answer, piece)
+  })
+}
+
+t.test('the job of the page on stored formats outlives its killed server', async (t) => {
+  const cwd = temporaryFolder(t)
+  const [start, run, , again] = blocks('stored-formats')[0]!.split('\n')
+  const first = await serve(t, start!, cwd)
+  const args = run!.replace('127.0.0.1:8081', first.url).split(' ').slice(1)
+  t.match(await flinklet(args, { cwd: repoPath('') }), { code: 0 })
+  await first.kill()
+  const second = await serve(t, again!, cwd)
+  t.match(await flinklet(['list', '-m', second.url]), { code: 0, stdout: /RUNNING/ })
+})
 
 t.test('the plan of its page compiles to what the page shows', async (t) => {
   const [plan, , shown] = blocks('plans')

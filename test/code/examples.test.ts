@@ -46,7 +46,7 @@ t.test('revenue-windows gives what a plain loop gives', async (t) => {
 })
 
 t.test("the manual's job runs as written", async (t) => {
-  const page = readFileSync(repoPath('docs/running-jobs.md'), 'utf8')
+  const page = readFileSync(repoPath('README.md'), 'utf8')
   const cwd = folderWith(t, { 'job.ts': /```ts\n(.*?)```/s.exec(page)![1]!, 'in.txt': 'b a\nB' })
   t.equal((await flinklet(['run', 'job.ts', '--', 'in.txt', 'out'], { cwd })).code, 0)
   t.strictSame(
