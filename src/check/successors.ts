@@ -1,4 +1,5 @@
 import { isKeyed, type OperatorState } from '../checkpoint/snapshot.js'
+import { groupBy } from '../core/group-by.js'
 import { isSource } from '../graph/plan.js'
 import { hasKey, type JobOperator, type Pairing, plainName, receivesState } from './pairing.js'
 import { handlesOf } from './snapshot/describe.js'
@@ -112,14 +113,4 @@ function similarity(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   let shared = 0
   for (const pair of a) if (b.has(pair)) shared++
   return shared && (2 * shared) / (a.size + b.size)
-}
-
-function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>()
-  for (const item of items) {
-    const group = groups.get(keyOf(item))
-    if (group) group.push(item)
-    else groups.set(keyOf(item), [item])
-  }
-  return groups
 }

@@ -10,7 +10,7 @@ import type { JobId } from '../core/ids.js'
 import { isGloballyTerminal } from '../core/states.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { decideParallelism } from '../graph/parallelism.js'
-import { slotRequirements } from '../graph/topology.js'
+import { slotRequirements } from '../graph/slot-sharing.js'
 import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { MAX_SLOTS_PER_TASK_MANAGER } from '../taskmanager/resource-manager.js'
 

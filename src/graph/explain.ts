@@ -1,3 +1,4 @@
+import { groupBy } from '../core/group-by.js'
 import { Chaining } from './chaining.js'
 import { type JobGraph, operatorsOf } from './job-graph.js'
 import { unchainedStrategy } from './plan.js'
@@ -21,15 +22,13 @@ export function whyNotChained(jobGraph: JobGraph): string[][] {
   )
   return jobGraph.vertices.map(({ operators, inputs }) => {
     const head = byId.get(operators.at(-1)?.nodeId ?? Number.NaN)
-    const reasons = new Map<string, string[]>()
-    for (const edge of head?.inEdges.toReversed() ?? []) {
-      const key = `${vertexOf.get(edge.source.plan.id)} ${unchainedStrategy(edge.plan)}`
-      const alike = reasons.get(key) ?? []
-      alike.push(chaining.whyNotChained(edge) ?? UNKNOWN)
-      reasons.set(key, alike)
-    }
-    return inputs.map(
-      (edge) => reasons.get(`${edge.source} ${edge.shipStrategy}`)?.pop() ?? UNKNOWN,
+    const edges = groupBy(
+      head?.inEdges.toReversed() ?? [],
+      (edge) => `${vertexOf.get(edge.source.plan.id)} ${unchainedStrategy(edge.plan)}`,
     )
+    return inputs.map(({ source, shipStrategy }) => {
+      const edge = edges.get(`${source} ${shipStrategy}`)?.pop()
+      return (edge && chaining.whyNotChained(edge)) ?? UNKNOWN
+    })
   })
 }

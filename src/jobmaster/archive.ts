@@ -47,7 +47,7 @@ export function copyJob(
       stateCounts: { ...vertex.stateCounts },
       subtasks: vertex.subtasks.map(({ current, priorAttempts }) => ({
         current: copyExecution(current),
-        priorAttempts: [...priorAttempts],
+        priorAttempts,
       })),
     })),
     failure: job.failure,

@@ -1,10 +1,6 @@
 import { at } from '../core/errors.js'
-import {
-  type IndexRange,
-  pipelinedRegions,
-  pointwiseConsumers,
-  pointwiseProducers,
-} from '../graph/topology.js'
+import { type IndexRange, pointwiseConsumers, pointwiseProducers } from '../graph/pointwise.js'
+import { pipelinedRegions } from '../graph/regions.js'
 import type {
   Execution,
   ExecutionEdge,

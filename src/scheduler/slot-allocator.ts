@@ -1,5 +1,5 @@
 import { at } from '../core/errors.js'
-import { sharedSlots } from '../graph/topology.js'
+import { sharedSlots } from '../graph/slot-sharing.js'
 import type { Slot, TaskManager } from '../taskmanager/resource-manager.js'
 import type { Execution, ExecutionGraph } from './execution-graph.js'
 import type { Region } from './regions.js'

@@ -4,13 +4,10 @@ import type { JobGraph } from '../../src/graph/job-graph.js'
 import { decideParallelism, parallelismFault } from '../../src/graph/parallelism.js'
 import { parsePlan } from '../../src/graph/parse-plan.js'
 import { planView } from '../../src/graph/plan-view.js'
+import { pointwiseProducers } from '../../src/graph/pointwise.js'
+import { pipelinedRegions } from '../../src/graph/regions.js'
+import { sharedSlots, slotRequirements } from '../../src/graph/slot-sharing.js'
 import { StreamGraph } from '../../src/graph/stream-graph.js'
-import {
-  pipelinedRegions,
-  pointwiseProducers,
-  sharedSlots,
-  slotRequirements,
-} from '../../src/graph/topology.js'
 
 export const compile = (plan: unknown, jobId?: string) =>
   new StreamGraph(parsePlan(plan)).getJobGraph(jobId)

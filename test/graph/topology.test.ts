@@ -1,13 +1,9 @@
 import t from 'tap'
 import { Random } from '../../src/core/random.js'
 import type { JobGraph } from '../../src/graph/job-graph.js'
-import {
-  pipelinedRegions,
-  pointwiseConsumers,
-  pointwiseProducers,
-  sharedSlots,
-  slotRequirements,
-} from '../../src/graph/topology.js'
+import { pointwiseConsumers, pointwiseProducers } from '../../src/graph/pointwise.js'
+import { pipelinedRegions } from '../../src/graph/regions.js'
+import { sharedSlots, slotRequirements } from '../../src/graph/slot-sharing.js'
 import { compile, edge, groupsOf, node, range } from './support.js'
 
 const members = ({ start, end }: { start: number; end: number }) => range(end - start, start)

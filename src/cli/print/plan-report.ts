@@ -7,7 +7,8 @@ import {
   type VertexParallelism,
 } from '../../graph/parallelism.js'
 import { isStateful } from '../../graph/plan.js'
-import { pipelinedRegions, sharedSlots, slotRequirements } from '../../graph/topology.js'
+import { pipelinedRegions } from '../../graph/regions.js'
+import { sharedSlots, slotRequirements } from '../../graph/slot-sharing.js'
 
 export interface OperatorReport {
   readonly id: string

@@ -1,7 +1,8 @@
 import { isFinishedOnRestore } from '../../checkpoint/state-assignment.js'
 import { at, type SerializedThrowable, throwable, toThrowable } from '../../core/errors.js'
+import { groupBy } from '../../core/group-by.js'
 import { isStateful } from '../../graph/plan.js'
-import { pointwiseConsumers, pointwiseProducers } from '../../graph/topology.js'
+import { pointwiseConsumers, pointwiseProducers } from '../../graph/pointwise.js'
 import type { Deployment, ExecutionAttempt, RestoredState } from '../gateway.js'
 import type { JobLoad } from './job-load.js'
 import { Run, type RunContext } from './run.js'
@@ -42,13 +43,7 @@ export class Deployer {
     this.#prepare(deployment, now)
     const starts = new Map<number, Start>()
     const failures = new Map<number, SerializedThrowable>()
-    const byVertex = new Map<number, ExecutionAttempt[]>()
-    for (const attempt of deployment.tasks) {
-      const attempts = byVertex.get(attempt.vertexIndex) ?? []
-      byVertex.set(attempt.vertexIndex, attempts)
-      attempts.push(attempt)
-    }
-    for (const [index, attempts] of byVertex) {
+    for (const [index, attempts] of groupBy(deployment.tasks, (task) => task.vertexIndex)) {
       const vertex = at(vertices, index)
       const { saved, failure } = readState(vertex, deployment.restored, attempts)
       if (failure) failures.set(index, failure)

@@ -1,5 +1,5 @@
 import { at } from '../../core/errors.js'
-import { pointwiseConsumers } from '../../graph/topology.js'
+import { pointwiseConsumers } from '../../graph/pointwise.js'
 
 /** How a vertex's records are spread over its subtasks. */
 export interface Spread {
