@@ -164,6 +164,7 @@ interface RestoreView {
 }
 
 export interface JobView extends JobRow {
+  readonly outages: number
   readonly type: string
   readonly executed: boolean
   readonly graphOrigin?: string
@@ -186,12 +187,28 @@ export interface JobView extends JobRow {
   /** Oldest first. */
   readonly events: readonly RecordedEvent[]
   readonly droppedEvents: number
+  readonly gaps: readonly Gap[]
   readonly series: readonly FlowStretch[]
+}
+
+/** Where events of one kind are no longer kept. */
+export interface Gap {
+  readonly kind: RecordedEvent['kind']
+  readonly from: number
+  readonly to: number
+  readonly count: number
 }
 
 export interface Answer<T> {
   readonly server: ServerInfo
   readonly view: T
+}
+
+export const lastTime = ({ time, times }: RecordedEvent): number => times.at(-1) ?? time
+
+/** By their last times, so that what has just happened again does not lie where it first did. */
+export function newestFirst(events: readonly RecordedEvent[]): RecordedEvent[] {
+  return events.toSorted((a, b) => lastTime(b) - lastTime(a) || b.sequence - a.sequence)
 }
 
 /** The page that holds `offset`. One past the end gives the last page, since lists shrink while they are watched. */

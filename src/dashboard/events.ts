@@ -1,4 +1,11 @@
-import { type JobView, type Page, pageOf, type RecordedEvent } from '../api/dashboard.js'
+import {
+  type JobView,
+  lastTime,
+  newestFirst,
+  type Page,
+  pageOf,
+  type RecordedEvent,
+} from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
 import { clipped, counted, instant, jobName, whole } from './format.js'
 import { card, empty, note, pager, type Turner } from './widgets.js'
@@ -13,11 +20,15 @@ const INCIDENTS: readonly RecordedEvent['kind'][] = [
 ]
 
 /** Such as "00:01:00", or "00:01:00, 40 times until 00:04:20". */
-export function whenText({ time, count, times }: RecordedEvent, now: number): string {
-  const last = times.at(-1) ?? time
+export function whenText(event: RecordedEvent, now: number): string {
+  const [{ time, count }, last] = [event, lastTime(event)]
   const until = last > time ? ` until ${instant(last, now)}` : ''
   return instant(time, now) + (count > 1 ? `, ${whole(count)} times${until}` : '')
 }
+
+/** Repeats of one cause may have hit other tasks. */
+const whereText = ({ task, count }: RecordedEvent): string =>
+  ` · ${count > 1 ? 'first in ' : ''}${clipped(task ?? 'the whole job')}`
 
 export const symbolOf = ({ kind }: Pick<RecordedEvent, 'kind'>): string => `mark ${kind}`
 
@@ -32,13 +43,7 @@ function eventItem(event: RecordedEvent, now: number, withJob: boolean): View {
       'div',
       {},
       clipped(message, 500),
-      h(
-        'small.block',
-        {},
-        whenText(event, now),
-        link && [' · ', link],
-        task && ` · ${clipped(task)}`,
-      ),
+      h('small.block', {}, whenText(event, now), link && [' · ', link], task && whereText(event)),
     ),
   )
 }
@@ -61,7 +66,7 @@ export function eventsCard(
 }
 
 export function jobEventsCard(job: JobView, now: number, { offset, go }: Turner): View {
-  const page = pageOf(job.events.toReversed(), offset, EVENTS_A_PAGE)
+  const page = pageOf(newestFirst(job.events), offset, EVENTS_A_PAGE)
   return eventsCard(page, { now, dropped: job.droppedEvents, withJobs: false, go })
 }
 
@@ -70,8 +75,8 @@ export function failuresCard({ events }: JobView, now: number, { offset, go }: T
   const incidents = events.filter(({ kind }) => INCIDENTS.includes(kind))
   const page = pageOf(incidents, offset, FAILURES_A_PAGE)
   const entries = page.items.map((event): Child => {
-    const { sequence: key, kind, message, task, trace } = event
-    const where = kind === 'failure' && ` · ${clipped(task ?? 'the whole job')}`
+    const { sequence: key, kind, message, trace } = event
+    const where = kind === 'failure' && whereText(event)
     const text = [clipped(message, 500), h('small.block', {}, whenText(event, now), where)]
     return trace
       ? h('details.failure', { key }, h('summary', {}, text), h('pre', {}, trace))

@@ -1,4 +1,4 @@
-import { type CheckpointRow, type JobView, pageOf } from '../api/dashboard.js'
+import { type CheckpointRow, type JobView, lastTime, pageOf } from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
 import { whenText } from './events.js'
 import { bytes, clipped, instant } from './format.js'
@@ -60,7 +60,7 @@ export function savepointsCard(job: JobView, now: number, { offset, go }: Turner
     .filter(({ kind }) => kind === 'savepoint-failed')
     .map((event) => ({
       key: `failure ${event.sequence}`,
-      time: event.times.at(-1) ?? event.time,
+      time: lastTime(event),
       cells: [clipped(event.message), badge('FAILED'), whenText(event, now), '', ''],
     }))
   const page = pageOf(
@@ -77,7 +77,7 @@ export function savepointsCard(job: JobView, now: number, { offset, go }: Turner
 }
 
 /** Dropped state comes first, as it is what someone must not miss. */
-export function restoreCard({ restoredFrom }: JobView, { offset, go }: Turner): Child {
+export function restoreCard({ restoredFrom, events }: JobView, { offset, go }: Turner): Child {
   if (!restoredFrom) return undefined
   const { checkpointId, externalPath, operators } = restoredFrom
   const sorted = operators.toSorted(
@@ -94,12 +94,14 @@ export function restoreCard({ restoredFrom }: JobView, { offset, go }: Turner): 
       code(operatorId),
     ],
   }))
+  const restores = events.filter(({ kind }) => kind === 'restore')
   return card(
     'Restored from',
     pager('restored operators', page, go),
     externalPath.startsWith('<')
       ? note(`Checkpoint ${checkpointId}, which had no directory`)
       : note(`Snapshot ${checkpointId} at `, code(externalPath)),
+    restores.length > 1 && note('The timeline has its other restores.'),
     table('Restored operators', ['Operator', 'Uid', 'Outcome', '>State', 'Operator id'], rows),
   )
 }

@@ -19,14 +19,11 @@ type List = 'lanes' | 'restored' | 'events' | 'failures' | 'savepoints'
 function heading(job: JobView, now: number): View {
   const notRunning = { disabled: job.status !== 'RUNNING' }
   const noSnapshots = { disabled: job.status !== 'RUNNING' || job.type === 'BATCH' }
-  const outages = job.events
-    .filter(({ kind }) => kind === 'jobmanager-down')
-    .reduce((sum, { count }) => sum + count, 0)
   const facts = [
     `${job.executed ? 'Executed' : 'Simulated'} ${job.type.toLowerCase()} job`,
     duration((job.ended ?? now) - job.submitted),
     counted(job.restarts, 'restart'),
-    ...(outages > 0 ? [counted(outages, 'JobManager outage')] : []),
+    ...(job.outages > 0 ? [counted(job.outages, 'JobManager outage')] : []),
     counted(job.completedCheckpoints, 'checkpoint'),
     ...(job.graphOrigin ? [`graph from ${job.graphOrigin}`] : []),
   ]

@@ -18,6 +18,8 @@ export interface Line {
 interface Data {
   readonly times: readonly number[]
   readonly lines: readonly Line[]
+  /** What lies above it runs off the top. */
+  readonly ceiling?: number
 }
 
 const CLOCK = '{HH}:{mm}:{ss}'
@@ -58,6 +60,10 @@ class TimePlot extends HTMLElement {
     return { width: this.clientWidth, height: HEIGHT }
   }
 
+  #top(most: number): number {
+    return Math.max(10, Math.min(most * 1.05, this.#data.ceiling ?? Number.POSITIVE_INFINITY))
+  }
+
   #columns(): uPlot.AlignedData {
     return [[...this.#data.times], ...this.#data.lines.map(({ values }) => [...values])]
   }
@@ -90,7 +96,7 @@ class TimePlot extends HTMLElement {
       ms: 1,
       tzDate: (time) => uPlot.tzDate(new Date(time), 'Etc/UTC'),
       cursor: { y: false },
-      scales: { y: { range: (_, _least, most) => [0, Math.max(10, most * 1.05)] } },
+      scales: { y: { range: (_, _least, most) => [0, this.#top(most)] } },
       axes: [
         { ...axis, size: 40, space: 70, values: TICKS },
         { ...axis, size: 48, values: (_, ticks) => ticks.map(short) },

@@ -1,4 +1,4 @@
-import type { AttemptSpan, JobView, Phase, RecordedEvent } from '../api/dashboard.js'
+import type { AttemptSpan, Gap, JobView, Phase, RecordedEvent } from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
 import { symbolOf } from './events.js'
 import { clipped, counted, duration, instant } from './format.js'
@@ -53,6 +53,11 @@ function eventItems(event: RecordedEvent): Item[] {
   if (latest === time) return marks
   const repeats = `${label}, ${counted(count, 'time')} in all`
   return [{ from: time, to: latest, look: 'UNKEPT', label: repeats }, ...marks]
+}
+
+/** Without this, a lane would look calm where it was busiest. */
+function gapItem({ kind, from, to, count }: Gap): Item {
+  return { from, to, look: 'UNKEPT', label: `${counted(count, `${kind} event`)} no longer kept` }
 }
 
 /** An attempt ran well until a task of it failed, so only that instant is red. */
@@ -168,7 +173,11 @@ class Scale {
 export function timeline(job: JobView, now: number): View {
   const scale = new Scale(job, now)
   const events = EVENT_LANES.map(([name, kinds]): Child => {
-    const items = job.events.filter(({ kind }) => kinds.includes(kind)).flatMap(eventItems)
+    const belongs = ({ kind }: { kind: Kind }): boolean => kinds.includes(kind)
+    const items = [
+      ...job.events.filter(belongs).flatMap(eventItems),
+      ...job.gaps.filter(belongs).map(gapItem),
+    ]
     return items.length > 0 && scale.lane(name, [items])
   })
   const attempts = job.lanes.items.map(({ name, attempts }) =>

@@ -84,6 +84,9 @@ test('the keyboard reads a wait for slots, a new TaskManager and a rescale', asy
     await page.keyboard.press(key)
     await shows(card('Timeline').locator('.caption'), text)
   }
+  const count = (name: RegExp) => card('Timeline').getByRole('img', { name }).count()
+  assert.equal(await count(/^attempt 0 · 8 subtasks · 8 canceled: from 00:00:10/), 1)
+  assert.equal(await count(/^attempt 0 · 2 subtasks: from/), 1)
 })
 
 test('every savepoint stays listed, through a new JobManager and the expiry', async (t) => {
@@ -181,4 +184,49 @@ test('a job that lacked slots keeps its reason, on an old cluster and after it e
   await open()
   await shows(rows('Jobs'), /greedy.*needs 20 slots, has 8.*FAILEDexpired/)
   await shows(rows('Jobs'), /unlucky.*SUSPENDEDlost/)
+  assert.doesNotMatch(await page.locator('.tiles').innerText(), /suspended/)
+})
+
+test('a job is told only of the outages that it went through', async (t) => {
+  const { page, open, submit, fault, call, pass, card } = await session(t, browser)
+  await fault({ effect: 'restart-jobmanager' })
+  const [spared, hit] = [await submit(pipeline('spared', [1])), await submit(pipeline('hit', [1]))]
+  await call('PATCH', `/jobs/${spared}`)
+  await fault({ effect: 'restart-jobmanager', downtime: '1 h' })
+  await fault({ effect: 'restart-jobmanager', after: '10 s', downtime: '10 s' })
+  await pass(MINUTE)
+  await open(`jobs/${hit}`)
+  await shows(page.locator('header.job'), '1 JobManager outage ·')
+  await shows(
+    card('Failures'),
+    /^Failures[^.]*for 3600 s00:00:00[^.]*ends in 10 s instead00:00:10$/,
+  )
+  await open(`jobs/${spared}`)
+  await shows(page.locator('header.job'), /spared.*0 restarts · 0 checkpoints/)
+  await shows(card('Failures'), 'None.')
+})
+
+test('a day later, an outage is not covered by its end, and its repeat is news', async (t) => {
+  const { page, open, pass, fault, rows, card } = await session(t, browser, BAD_NIGHT)
+  await pass(24 * HOUR)
+  await fault({ effect: 'restart-jobmanager', downtime: '20 s' })
+  await open()
+  await shows(card('Events').locator('li:nth-child(-n+2)'), /went down for 20 s.*2 times/)
+  await rows('Jobs').getByRole('link').click()
+  await card('Timeline').locator('.jobmanager-down').first().hover()
+  await shows(page.locator('.caption'), /00:05:00 The JobManager went down/)
+})
+
+test('in a restart loop, bursts do not flatten the plot, nor do lanes look calm', async (t) => {
+  const { open, submit, fault, pass, card } = await session(t, browser)
+  const plan = pipeline('bursty', [1], { ...RESTARTS, 'execution.checkpointing.interval': '5 s' })
+  const id = await submit({ ...plan, load: { 'step 0': { rate: 100 } } })
+  await fault({ effect: 'fail-task', every: '20 s', times: 210 })
+  await pass(2 * HOUR)
+  await open(`jobs/${id}`)
+  await shows(card('Throughput'), 'Brief bursts of up to 1M/s run off the top.')
+  await shows(card('Failures'), /210 times until .* · first in step 0/)
+  await card('Timeline')
+    .getByRole('img', { name: /^9 restore events no longer kept/ })
+    .waitFor()
 })

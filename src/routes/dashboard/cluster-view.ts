@@ -1,6 +1,7 @@
 import {
   type ClusterView,
   type JobRow,
+  newestFirst,
   pageOf,
   type Tally,
   type TaskManagerRow,
@@ -46,7 +47,9 @@ export function jobRow(record: JobRecord): JobRow {
 
 function jobCounts(jobs: readonly JobRecord[]): ClusterView['jobCounts'] {
   const counts: Partial<Record<JobStatus, number>> = {}
-  for (const { status } of jobs) counts[status] = (counts[status] ?? 0) + 1
+  // A lost job waits for no JobManager, so it does not count as suspended.
+  for (const { status, forgotten } of jobs)
+    if (status !== 'SUSPENDED' || !forgotten) counts[status] = (counts[status] ?? 0) + 1
   const running = jobs.filter(({ status, ended }) => ended === undefined && status !== 'SUSPENDED')
   return { ...counts, all: jobs.length, running: running.length }
 }
@@ -107,7 +110,7 @@ export function clusterView(
     slots: resourceManager.totalSlots,
     freeSlots: resourceManager.freeSlots,
     jobCounts: jobCounts(record.jobs()),
-    events: pageOf(events.toReversed(), query.events ?? 0, EVENTS_A_PAGE),
+    events: pageOf(newestFirst(events), query.events ?? 0, EVENTS_A_PAGE),
     droppedEvents: dropped,
     jobs: { ...jobs, items: jobs.items.map(jobRow) },
     taskManagers: {

@@ -81,6 +81,7 @@ export function jobView(
   )
   return {
     ...jobRow(record),
+    outages: record.outages,
     type: job.type,
     executed: job.executed,
     graphOrigin: job.graphOrigin,
@@ -99,6 +100,7 @@ export function jobView(
     lanes: pageOf(allLanes, lanes, LANES_A_PAGE),
     events,
     droppedEvents: dropped,
+    gaps: record.log.gaps(),
     series: context.record.series(record),
   }
 }

@@ -23,9 +23,11 @@ export class Attempts {
     const from = timestamps.DEPLOYING
     this.byVertex[vertexId] ??= []
     const spans = this.byVertex[vertexId]
-    // The waves of a BATCH job follow each other without a break, and are one span.
+    // The waves of a BATCH job follow each other without a break, and are one span. Subtasks that a
+    // rescale adds also start at attempt 0, and are not.
     const span = spans.findLast(
-      ({ attempt: own, to = from, ended }) => own === attempt && to >= from && !ended.SUSPENDED,
+      ({ attempt: own, to, ended, subtasks }) =>
+        own === attempt && (to === undefined || (to >= from && ended.FINISHED === subtasks)),
     )
     if (span) {
       span.subtasks++

@@ -1,10 +1,4 @@
-import type {
-  EventKind,
-  FlowStretch,
-  Forgotten,
-  JobHistoryView,
-  RecordedEvent,
-} from '../../api/record.js'
+import type { EventKind, FlowStretch, Forgotten, JobHistoryView } from '../../api/record.js'
 import type { Clock } from '../../core/clock.js'
 import type { SerializedThrowable } from '../../core/errors.js'
 import type { JobId } from '../../core/ids.js'
@@ -59,9 +53,8 @@ export class ClusterRecord {
 
   history(record: JobRecord): JobHistoryView {
     const { job, status, restarts, forgotten, phases, attempts, log } = record
-    const [from = 0, to = Number.POSITIVE_INFINITY] = [phases[0]?.from, record.ended]
     const own = log.list()
-    const around = this.log.list().events.flatMap((each) => (each.job ? [] : part(each, from, to)))
+    const around = this.log.between(record.lifetime.first, record.lifetime.last)
     return {
       jobId: job.jobId,
       name: job.name,
@@ -120,9 +113,13 @@ export class ClusterRecord {
 
   jobManagerStopped(downtimeMs: number): void {
     const now = this.#clock.now()
+    const seconds = `${downtimeMs / 1000} s`
+    const span = downtimeMs > 0 ? ` for ${seconds}` : ', and was replaced at once'
+    const message = this.outage
+      ? `The JobManager was restarted while down, so its outage ends in ${seconds} instead`
+      : `The JobManager went down${span}`
     this.outage = { since: this.outage?.since ?? now, until: now + downtimeMs }
-    const span = downtimeMs > 0 ? ` for ${downtimeMs / 1000} s` : ', and was replaced at once'
-    this.#add('jobmanager-down', `The JobManager went down${span}`)
+    this.#add('jobmanager-down', message)
     for (const record of this.#jobs.values()) record.suspend(now)
   }
 
@@ -178,13 +175,4 @@ export class ClusterRecord {
   #add(kind: EventKind, message: string): void {
     this.log.add({ kind, message }, this.#context.moment(), message)
   }
-}
-
-/** An event as far as it is known to have happened between two instants. */
-function part(event: RecordedEvent, from: number, to: number): RecordedEvent | [] {
-  const known = [...new Set([event.time, ...event.times])]
-  const times = known.filter((time) => time >= from && time <= to)
-  const [time] = times
-  if (time === undefined) return []
-  return times.length === known.length ? event : { ...event, time, times, count: times.length }
 }

@@ -39,6 +39,10 @@ export class JobRecord implements JobObserver {
   forgotten: Forgotten | undefined
   /** Why it has FAILED. */
   failure: string | undefined
+  /** How often it was left without a JobManager. */
+  outages = 0
+  /** The sequence numbers of its submission and its end. A job that ended unseen has neither. */
+  readonly lifetime = { first: Number.POSITIVE_INFINITY, last: Number.POSITIVE_INFINITY }
   readonly phases: { -readonly [K in keyof Phase]: Phase[K] }[] = []
   readonly log = new EventLog()
   readonly attempts = new Attempts()
@@ -103,7 +107,10 @@ export class JobRecord implements JobObserver {
     this.failure = undefined
     if (isRecovered) return
     this.#parallelism = []
-    this.add({ kind: 'job-submitted', message: 'The job was submitted' })
+    const moment = this.#context.moment()
+    this.lifetime.first = Math.min(this.lifetime.first, moment.sequence)
+    this.lifetime.last = Number.POSITIVE_INFINITY
+    this.add({ kind: 'job-submitted', message: 'The job was submitted' }, moment)
   }
 
   statusChanged(job: AccessExecutionGraph): void {
@@ -141,10 +148,12 @@ export class JobRecord implements JobObserver {
     if (this.ended !== undefined || this.status === 'SUSPENDED') return
     this.#enter({ status: 'SUSPENDED', from: now })
     this.attempts.suspend(now)
+    this.outages++
   }
 
   forget(forgotten: Forgotten): void {
     this.forgotten = forgotten
+    this.#endLifetime()
     this.job = withoutTasks(this.job)
     this.add(
       forgotten.reason === 'expired'
@@ -219,7 +228,12 @@ export class JobRecord implements JobObserver {
     if (message) this.add({ kind: 'rescale', message })
   }
 
+  #endLifetime(): void {
+    this.lifetime.last = Math.min(this.lifetime.last, this.#context.moment().sequence)
+  }
+
   #noteEnd(): void {
+    this.#endLifetime()
     const { status, failure, timestamps } = this.job
     this.failure = failure && failureFacts(failure, this.#shortage).message
     const message = `The job ended as ${status}${this.failure ? `: ${this.failure}` : ''}`
