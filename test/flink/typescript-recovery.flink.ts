@@ -129,7 +129,7 @@ for (const version of flinkVersions()) {
       })
       symlinkSync(java.trim(), join(onlyJava, 'java'))
       const application = await flink.startCluster({
-        application: ['--jars', jar, folder],
+        application: ['--jars', jar, '--job-classname', 'flinklet.runner.Main', folder],
         configuration: { 'user.artifacts.base-dir': scratchFolder() },
         jobManagerEnv: { PATH: onlyJava },
       })

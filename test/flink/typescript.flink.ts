@@ -128,7 +128,11 @@ for (const version of flinkVersions()) {
 
     test('state of several times the heap limit works on RocksDB', async () => {
       const out = scratchFolder()
-      const options = { 'state.backend.type': 'rocksdb', 'flinklet.worker.heap': '48m' }
+      const options = {
+        'state.backend.type': 'rocksdb',
+        'state.backend.rocksdb.memory.managed': false,
+        'flinklet.worker.heap': '48m',
+      }
       await (await start('large-state', [out], options)).result()
       const expected = {
         value: 2500,
