@@ -36,7 +36,12 @@ async function rateOfJar(client: ClusterClient, jarId: string, work: Work): Prom
 
 async function rateOfPython(python: string, work: Work): Promise<number> {
   const args = [repoPath('bench/jobs/on_flink.py'), work, ...[1e5, ...SIZES.python].map(String)]
-  const env = { FLINK_HOME: undefined, PATH: [dirname(python), process.env.PATH].join(delimiter) }
+  // conda-forge's protobuf 4.25 aborts in its C++ when Beam first sends records.
+  const env = {
+    PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION: 'python',
+    FLINK_HOME: undefined,
+    PATH: [dirname(python), process.env.PATH].join(delimiter),
+  }
   const { code, stdout, stderr } = await run(python, args, env)
   assert.equal(code, 0, stderr)
   const runs = (stdout.match(/^\{.*$/gm) ?? []).map((line): Run => JSON.parse(line))
@@ -46,7 +51,7 @@ async function rateOfPython(python: string, work: Work): Promise<number> {
 export const onFlink: Scenario = {
   name: 'on-flink',
   method:
-    "A running count of 1,000 keys, and a sum over tumbling windows of 100 records for each key, at parallelism 1 with heap state and a checkpoint every second. The packaged TypeScript job and the same job in Java run on one Flink 2.2 cluster. If `PYFLINK_ENV` names a conda environment with `apache-flink`, the job also runs there, in PyFlink's own MiniCluster with its defaults. The rate is from the difference between a small and a large run, after one to warm up.",
+    "A running count of 1,000 keys, and a sum over tumbling windows of 100 records for each key, at parallelism 1 with heap state and a checkpoint every second. The packaged TypeScript job and the same job in Java run on one Flink 2.2 cluster. If `PYFLINK_ENV` names a conda environment with `apache-flink`, the job also runs there, in PyFlink's own MiniCluster, with protobuf's Python implementation. The rate is from the difference between a small and a large run, after one to warm up.",
   async run(lab) {
     const flink = await installFlink('2.2')
     const typescript = await packaged(flink, repoPath('bench/jobs/on-flink.ts'), '--', 'count', '1')
