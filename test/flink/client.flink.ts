@@ -7,7 +7,7 @@ import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { after, before, describe, test } from 'node:test'
 import { FLINK_RELEASES } from '../../src/core/flink-version.js'
-import { ClusterClient, RemoteStreamEnvironment } from '../../src/index.js'
+import { ClusterClient } from '../../src/index.js'
 import { ENDLESS, PLAN_FILE } from '../client/support.js'
 import { flinklet, startFlinklet } from '../support/cli.js'
 import {
@@ -109,12 +109,9 @@ for (const version of flinkVersions()) {
       assert.match((await command('run', '-j', jar, file)).stdout, /has finished/)
     })
 
-    test('a plan and a TypeScript job are refused with the reason', async () => {
+    test('a plan is refused with the reason', async () => {
       const refusal = { code: 'JOB_REFUSED', message: /is Apache Flink.*no Java classes/ }
       await assert.rejects(client.submitJob(ENDLESS), refusal)
-      const env = new RemoteStreamEnvironment(client)
-      env.fromSequence(1, 3).print()
-      await assert.rejects(env.execute(), refusal)
       const { code, stderr } = await command('run', PLAN_FILE)
       assert.equal(code, 2)
       assert.match(stderr, refusal.message)

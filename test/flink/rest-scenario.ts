@@ -56,7 +56,6 @@ export const jarScenario: Scenario = async (target) => {
   const { folder } = target
   const options = ['execution.checkpointing.interval=1h', 'restart-strategy.type=fixed-delay']
   const programArgsList = ['endless', ...options, 'pipeline.global-job-parameters=a:1']
-  // From this submission Flinklet learns the jar's graph.
   const { stdout } = await target.flink.cli([
     'run',
     '-m',
@@ -69,6 +68,13 @@ export const jarScenario: Scenario = async (target) => {
   assert.ok(submitted, stdout)
   await noteJob(target, 'flink run', submitted)
   await cancel(target, submitted)
+  if (target.simulated) {
+    // A graph that `flink run` taught serves no run with arguments, but its exported plan does.
+    const plan = await target.get(`/sim/jobs/${submitted}/plan`)
+    assert.ok(
+      (await target.call('POST', '/sim/jar-bindings', { entryClass: 'Jobs', plan })).status < 300,
+    )
+  }
 
   const upload = await target.call(
     'POST',
