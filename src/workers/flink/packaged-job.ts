@@ -65,6 +65,6 @@ async function programOf(
       "The jar's main ran where there is no Node, so it used the graph that was made with the jar, and these arguments give another. Package the job with them, after --, or install Node where main runs.",
     )
   }
-  allowSideEffects()
+  await allowSideEffects()
   return program
 }
