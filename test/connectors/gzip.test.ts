@@ -36,6 +36,14 @@ t.test('a damaged file, and a bad row in a whole one, are named', async (t) => {
   }
 })
 
+t.test('a small file that would fill the disk is refused', async (t) => {
+  const path = join(folderWith(t), 'in.gz')
+  const part = gzipSync(Buffer.alloc(2 ** 24, '\n'))
+  writeFileSync(path, Buffer.concat(Array(64).fill(part)))
+  const message = /in\.gz: it unpacks to more than 512 MB, and to more than 200 times its size/
+  t.match(await failureOf(collect(localEnv().readTextFile(path))), { message })
+})
+
 t.test(
   'a restore goes on within the file, reads what was added, and refuses another',
   async (t) => {

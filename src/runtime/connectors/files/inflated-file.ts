@@ -6,6 +6,9 @@ import { createGunzip } from 'node:zlib'
 import { UnrecoverableError } from '../../unrecoverable.js'
 
 export const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08])
+/** Real text packs about ten to one. Beyond both limits, a small file would fill the disk. */
+const ANY_RATIO_BYTES = 512 * 2 ** 20
+const MAX_RATIO = 200
 
 /**
  * Gzip cannot be read by offset, so its text goes into a temporary file, whose descriptor is
@@ -32,7 +35,12 @@ async function* gunzipped(path: string): AsyncGenerator<Buffer> {
   const packed = createReadStream(path)
   const gunzip = createGunzip({ chunkSize: 2 ** 18 })
   try {
-    yield* packed.on('error', (error) => gunzip.destroy(error)).pipe(gunzip)
+    let size = 0
+    for await (const text of packed.on('error', (error) => gunzip.destroy(error)).pipe(gunzip)) {
+      size += text.length
+      if (size > Math.max(ANY_RATIO_BYTES, MAX_RATIO * packed.bytesRead)) throw tooLarge(path)
+      yield text
+    }
   } finally {
     packed.destroy()
   }
@@ -40,6 +48,12 @@ async function* gunzipped(path: string): AsyncGenerator<Buffer> {
   for await (const rest of createReadStream(path, { start: gunzip.bytesWritten })) {
     if ((rest as Buffer).some((byte) => byte !== 0)) throw damaged(path, 'data follows its end')
   }
+}
+
+function tooLarge(path: string): UnrecoverableError {
+  return new UnrecoverableError(
+    `Cannot read ${path}: it unpacks to more than ${ANY_RATIO_BYTES / 2 ** 20} MB, and to more than ${MAX_RATIO} times its size. If that is right, unpack it first.`,
+  )
 }
 
 function damaged(path: string, how: string): UnrecoverableError {
