@@ -1,5 +1,8 @@
 package flinklet.runner;
 
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.metrics.MetricGroup;
@@ -7,6 +10,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -27,6 +31,7 @@ class NodeOperator extends AbstractStreamOperator<Object>
   private final Rows rows;
   private transient OperatorStates states;
   private transient Chain chain;
+  private transient Output<StreamRecord<Object>> downstream;
   private transient StreamRecord<Object> emitted;
   private transient boolean lingering;
 
@@ -44,6 +49,8 @@ class NodeOperator extends AbstractStreamOperator<Object>
   @Override
   public void open() {
     emitted = new StreamRecord<>(null);
+    downstream = output;
+    if (node.inputs.size() == 2) output = divertingStatus();
     chain = Chain.join(this, run, getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration());
     chain.accumulators = new Accumulators(getRuntimeContext());
     if (getKeyedStateBackend() != null) {
@@ -54,6 +61,26 @@ class NodeOperator extends AbstractStreamOperator<Object>
     }
     // Functions are opened, and sinks commit what they restore, even if no record comes.
     wake();
+  }
+
+  /**
+   * With two inputs, Flink sends their idleness straight to the output, where it would overtake the
+   * records that wait for the worker and make them late. A proxy, since each release has other methods.
+   */
+  private Output<StreamRecord<Object>> divertingStatus() {
+    InvocationHandler divert =
+        (proxy, method, args) -> {
+          if (method.getName().equals("emitWatermarkStatus")) {
+            processWatermarkStatus((WatermarkStatus) args[0]);
+            return null;
+          }
+          try {
+            return method.invoke(downstream, args);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    return Translator.untyped(Proxy.newProxyInstance(Output.class.getClassLoader(), new Class<?>[] {Output.class}, divert));
   }
 
   @Override
@@ -121,7 +148,6 @@ class NodeOperator extends AbstractStreamOperator<Object>
     added();
   }
 
-  /** A head with two inputs cannot stop Flink from passing this on, so it may come to the next member. */
   @Override
   public void processWatermarkStatus(WatermarkStatus status) throws Exception {
     if (chain.busy) return;
@@ -185,17 +211,17 @@ class NodeOperator extends AbstractStreamOperator<Object>
       emitted.replace(rows.read(in), timestamp);
     }
     if (timestamp == Long.MIN_VALUE) emitted.eraseTimestamp();
-    if (tag == null) output.collect(emitted);
-    else output.collect(tag, emitted);
+    if (tag == null) downstream.collect(emitted);
+    else downstream.collect(tag, emitted);
   }
 
   @Override
   public void emitWatermark(long watermark) {
-    output.emitWatermark(new Watermark(watermark));
+    downstream.emitWatermark(new Watermark(watermark));
   }
 
   @Override
   public void emitIdle(boolean idle) {
-    output.emitWatermarkStatus(idle ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
+    downstream.emitWatermarkStatus(idle ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
   }
 }

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
+import { gzipSync } from 'node:zlib'
 import { ClusterClient, RemoteStreamEnvironment } from '../../src/index.js'
 import { repoPath } from '../support/recordings.js'
 import {
@@ -34,6 +36,8 @@ for (const version of flinkVersions()) {
 
     async function compare(names: string[], configuration: Record<string, string> = {}) {
       const [here, there] = [scratchFolder(), scratchFolder()]
+      for (const folder of [here, there])
+        writeFileSync(join(folder, 'input.gz'), gzipSync('one\r\ntwo\n'.repeat(9000)))
       const options = Object.entries(configuration).map(([key, value]) => `-D${key}=${value}`)
       await command(flink, 'run', jobFile('pipelines'), '-p', '2', ...options, '--', here, ...names)
       const result = await (await start('pipelines', [there, ...names], configuration, 2)).result()
@@ -92,13 +96,21 @@ for (const version of flinkVersions()) {
       assert.ok(Number(accumulators.numLateRecordsDropped) > 0)
     })
 
-    test('so do triggers, joins, async I/O and broadcast state, on RocksDB', () =>
-      compare(['counts', 'joins', 'async', 'broadcast'], {
+    test('so do triggers, joins, async I/O, broadcast state, TTL and gzip, on RocksDB', () =>
+      compare(['counts', 'joins', 'groups', 'async', 'broadcast', 'expiry', 'gzip'], {
         'state.backend.type': 'rocksdb',
       }).then())
 
     test('so does BATCH', async () => {
       await compare(['sums', 'rules', 'lateness'], { 'execution.runtime-mode': 'BATCH' })
+    })
+
+    test('an idle input lets time go on, but only after its records', async () => {
+      const out = scratchFolder()
+      const job = await start('idle', [out])
+      await until('the window', () => linesIn(out).length > 0).finally(() => job.cancel())
+      await job.wait()
+      assert.deepEqual(linesIn(out), ['100'])
     })
 
     test('the graph has the ids, names and parallelism of the plan', async () => {
@@ -165,6 +177,21 @@ for (const version of flinkVersions()) {
         refused.result(),
         /cannot write "1234567" as price, which is DECIMAL\(6, 2\)/,
       )
+    })
+
+    test('a connector that Flink lacks comes with package --jar, or run -j', async () => {
+      const [parts, viaPackage, viaRun] = [scratchFolder(), scratchFolder(), scratchFolder()]
+      const [jar, services] = [join(parts, 'ids.jar'), join(parts, 'META-INF', 'services')]
+      copyFileSync(await flink.jar('test/flink/IdsConnector.java'), jar)
+      mkdirSync(services, { recursive: true })
+      writeFileSync(join(services, 'org.apache.flink.table.factories.Factory'), 'IdsConnector')
+      execFileSync('jar', ['--update', '--file', jar, '-C', parts, 'META-INF/services'])
+
+      const file = jobFile('connectors')
+      const jarId = await client.uploadJar(await packaged(flink, file, '--jar', jar))
+      await (await client.runJar(jarId, { args: [viaPackage, 'write', 'ids'] })).result()
+      await command(flink, 'run', file, '-m', cluster.url, '-j', jar, '--', viaRun, 'write', 'ids')
+      for (const folder of [viaPackage, viaRun]) assert.equal(linesIn(folder, 'orders').length, 10)
     })
 
     test('an error reaches the exception history with its TypeScript file and line', async () => {

@@ -1,4 +1,4 @@
-// FOLDER write|read
+// FOLDER write|read|overflow [GENERATOR]
 import { join } from 'node:path'
 import { inspect } from 'node:util'
 import {
@@ -9,7 +9,7 @@ import {
   TumblingEventTimeWindows,
 } from '../../../src/index.js'
 
-const [folder = '', direction] = process.argv.slice(2)
+const [folder = '', direction, connector = 'datagen'] = process.argv.slice(2)
 const env = StreamExecutionEnvironment.getExecutionEnvironment()
 env.enableCheckpointing(200)
 env.setRestartStrategy({ type: 'none' })
@@ -51,7 +51,7 @@ if (direction === 'read') {
 } else {
   const options = { 'fields.id.kind': 'sequence', 'fields.id.start': 0, 'fields.id.end': 9 }
   env
-    .fromSource(flinkSource({ connector: 'datagen', options, schema: { id: 'BIGINT NOT NULL' } }))
+    .fromSource(flinkSource({ connector, options, schema: { id: 'BIGINT NOT NULL' } }))
     .uid('ids')
     .map(({ id }) => ({
       id,

@@ -130,6 +130,37 @@ const PIPELINES: Record<string, () => DataStream<any>> = {
       )
   },
 
+  groups: () =>
+    rows(11, { count: 40 })
+      .coGroup(rows(12, { count: 40 }))
+      .where('key')
+      .equalTo('key')
+      .window(TumblingEventTimeWindows.of(30))
+      .apply((lefts, rights) => [[values(lefts), values(rights)]]),
+
+  /** Each record waits for longer than the brief states live. */
+  expiry: () =>
+    rows(13, { count: 30 })
+      .keyBy('key')
+      .process<unknown>({
+        states: {
+          value: { kind: 'value', ttlMs: 5 },
+          list: { kind: 'list', ttlMs: 5 },
+          map: { kind: 'map', ttlMs: 5 },
+          lasting: { kind: 'list', ttlMs: 3_600_000 },
+        },
+        *processElement({ value }, { valueState, listState, mapState }) {
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)
+          const brief = [valueState('value').value(), listState('list').get(), mapState('map').size]
+          yield [...brief, listState('lasting').get()]
+          valueState('value').update(value)
+          for (const name of ['list', 'lasting']) listState(name).add(value)
+          mapState('map').put(value, true)
+        },
+      }),
+
+  gzip: () => env.readTextFile(join(out, 'input.gz')),
+
   async() {
     const slow = async (row: Row) => sleep(row.value % 5, [row, row])
     const ordered = AsyncDataStream.orderedWait(rows(8), slow, 60_000, 16).setParallelism(1)
