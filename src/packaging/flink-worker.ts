@@ -23,6 +23,21 @@ export const BOOT = `{
   globalThis.eval(read(read(5).readInt32LE(1)).toString())(require)
 }`
 
+const DENIED_EXIT_CODE = 77
+/** Ends the process, since a module that caught an error could go on to build another graph. */
+const OFFLINE = `{
+  const [net, dgram, dns] = ['net', 'dgram', 'dns'].map((name) => require('node:' + name))
+  const deny = (owner, names) => {
+    for (const name of Object.getOwnPropertyNames(owner))
+      if (names.test(name)) owner[name] = () => process.exit(${DENIED_EXIT_CODE})
+  }
+  deny(net.Socket.prototype, /^connect$/)
+  deny(net.Server.prototype, /^listen$/)
+  deny(dgram.Socket.prototype, /^(bind|connect|send)$/)
+  for (const api of [dns, dns.promises])
+    for (const owner of [api, api.Resolver.prototype]) deny(owner, /^(lookup|resolve|reverse)/)
+}`
+
 /** The package loads its server, its client and its checker late. A worker has no use for them. */
 const runtimeOnly: Plugin = {
   name: 'runtime-only',
@@ -64,11 +79,14 @@ interface GraphRequest {
   readonly module: string
   readonly args: readonly string[]
   readonly defaults: Configuration
+  /** Denies the module the network. It never changes files or starts processes. */
+  readonly offline?: boolean
 }
 
 /** Asks a jar's worker for the graph, as the jar's main does. It is a `FlinkGraph` as JSON. */
-export async function askForGraph({ boot, worker, ...command }: GraphRequest): Promise<string> {
-  const child = spawn(process.execPath, ['-e', boot], {
+export async function askForGraph(request: GraphRequest): Promise<string> {
+  const { boot, worker, offline, ...command } = request
+  const child = spawn(process.execPath, ['-e', offline ? OFFLINE + boot : boot], {
     env: { ...process.env, FLINKLET_TOKEN: undefined },
     stdio: ['ignore', 2, 2, 'pipe', 'pipe'],
   })
@@ -79,6 +97,11 @@ export async function askForGraph({ boot, worker, ...command }: GraphRequest): P
     buffer(child.stdio[4] as Readable),
     once(child, 'exit'),
   ])
+  if (offline && code === DENIED_EXIT_CODE) {
+    throw new InvalidInputError(
+      "The jar's module tried to use the network before execute(), which a rehearsal denies. --allow network lets it.",
+    )
+  }
   if (bytes.length === 0)
     throw new InvalidInputError(`The module ended with ${signal ?? code} before calling execute().`)
   const answer = new Decoder(bytes)

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
 import { existsSync, readdirSync, symlinkSync } from 'node:fs'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
 import { ClusterClient, type JobHandle } from '../../src/index.js'
@@ -119,6 +122,22 @@ for (const version of flinkVersions()) {
         await check('reduced'),
         /^1: .*is LIST state, and cannot be used as REDUCING state/,
       )
+    })
+
+    test('the module of a checked jar reaches the network only if that is allowed', async (t) => {
+      let requests = 0
+      const server = createServer((_, response) => response.end(String(++requests)))
+      await once(server.listen(0, '127.0.0.1'), 'listening')
+      t.after(() => server.close())
+      const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+      const check = (...flags: string[]) =>
+        flinklet(['check', '--savepoint', savepoint, jar, ...flags, '--', out, '1', url], {
+          env: { FLINK_HOME: flink.home },
+        })
+      const denied = await check()
+      assert.match(denied.stderr, /tried to use the network/)
+      assert.deepEqual([denied.code, requests], [2, 0])
+      assert.deepEqual([(await check('--allow', 'network')).code, requests], [0, 1])
     })
 
     test('application mode needs Node only on the TaskManager', async () => {

@@ -25,7 +25,9 @@ export async function openJar(
   const rehearsal = new Rehearsal({ ...options, flink, found, guarded: true })
   try {
     const program = jarProgram(flink, file.path, options)
-    const { upload, uids } = await withPackagedGraph(program, (given) => rehearsal.main(given))
+    const { upload, uids } = await withPackagedGraph(program, options, (given) =>
+      rehearsal.main(given),
+    )
     const jobGraph = readUpload(upload).getJobGraph()
     rehearsal.stage({ program, upload, copies: await remote.places(found) })
     return {

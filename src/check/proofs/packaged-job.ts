@@ -6,6 +6,7 @@ import { DEFAULT_PARALLELISM, RUNTIME_MODE } from '../../graph/options.js'
 import type { JarProgram } from '../../jvm/jar-program.js'
 import { askForGraph } from '../../packaging/flink-worker.js'
 import { openZip } from '../../storage/open-zip.js'
+import type { CheckOptions } from '../check-options.js'
 
 const PARTS = /^flinklet\/(boot\.js|worker\.js|module\.json|replan)$/
 
@@ -26,10 +27,11 @@ async function partsOf(jar: string): Promise<Map<string, string>> {
 
 /**
  * The main of a jar from `flinklet package` asks Node for its graph, which a rehearsal would deny.
- * So its module runs here, as a module that is checked does, and `main` is given the graph.
+ * So its module runs here, under denials of its own, and `main` is given the graph.
  */
 export async function withPackagedGraph<T>(
   program: JarProgram,
+  { allow = [] }: Pick<CheckOptions, 'allow'>,
   main: (program: JarProgram) => Promise<T>,
 ): Promise<T> {
   const parts = await partsOf(program.jar)
@@ -42,7 +44,8 @@ export async function withPackagedGraph<T>(
   const defaults = Object.fromEntries(
     Object.entries(configuration).filter(([key]) => keys.includes(key)),
   )
-  const graph = await askForGraph({ boot, worker, module, args, defaults })
+  const offline = !allow.includes('network')
+  const graph = await askForGraph({ boot, worker, module, args, defaults, offline })
   const folder = await mkdtemp(join(tmpdir(), 'flinklet-graph-'))
   try {
     const file = join(folder, 'graph.json')

@@ -8,6 +8,7 @@ import {
 } from '../../../src/index.js'
 
 const [out = '', rate = 'Infinity', variant] = process.argv.slice(2)
+if (variant?.startsWith('http:')) await fetch(variant).catch(() => {})
 const env = StreamExecutionEnvironment.getExecutionEnvironment()
 env.enableCheckpointing(300)
 env.setRestartStrategy({ type: 'fixed-delay', attempts: 100, delayMs: 200 })
