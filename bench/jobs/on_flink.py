@@ -3,7 +3,7 @@ import json
 import sys
 import time
 
-from pyflink.common import Time, Types, WatermarkStrategy
+from pyflink.common import Configuration, Time, Types, WatermarkStrategy
 from pyflink.common.watermark_strategy import TimestampAssigner
 from pyflink.datastream import StreamExecutionEnvironment
 from pyflink.datastream.connectors.number_seq import NumberSequenceSource
@@ -18,7 +18,11 @@ class TenToAMillisecond(TimestampAssigner):
 
 
 def run(work, records):
-    env = StreamExecutionEnvironment.get_execution_environment()
+    # By default PyFlink writes its state back every 1,000 records, which here is once for each record.
+    options = Configuration()
+    options.set_integer("python.fn-execution.bundle.size", 100_000)
+    options.set_integer("python.state.cache-size", 10_000)
+    env = StreamExecutionEnvironment.get_execution_environment(options)
     env.set_python_executable(sys.executable)
     env.set_parallelism(1).enable_checkpointing(1000)
     source = NumberSequenceSource(0, records - 1)
