@@ -52,7 +52,7 @@ export const FLINK_RELEASES: Readonly<Record<FlinkVersion, FlinkRelease>> = {
     uploads: 'StreamGraph',
     newestMetadata: 6,
     unreadOptions:
-      /^(jobmanager\.adaptive-scheduler\.(min-parallelism-increase|scaling-interval\.max)|execution\.checkpointing\.force)$/,
+      /^(jobmanager\.adaptive-scheduler\.(min-parallelism-increase|scaling-interval\.max)|execution\.checkpointing\.force|security\.ssl\.enabled)$/,
     readsIsoDurations: true,
     readsNgScheduler: false,
     readsFlinkConfYaml: false,

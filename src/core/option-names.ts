@@ -1,6 +1,7 @@
 /** Options that Flink has renamed: today's key, then the older ones that it still reads. */
 const RENAMED: readonly (readonly string[])[] = [
   ['client.timeout', 'akka.client.timeout'],
+  ['env.java.opts.all', 'env.java.opts'],
   [
     'execution.batch.adaptive.auto-parallelism.max-parallelism',
     'jobmanager.adaptive-batch-scheduler.max-parallelism',
@@ -27,6 +28,17 @@ const RENAMED: readonly (readonly string[])[] = [
   ['execution.state-recovery.ignore-unclaimed-state', 'execution.savepoint.ignore-unclaimed-state'],
   ['execution.state-recovery.path', 'execution.savepoint.path'],
   [
+    'high-availability.cluster-id',
+    'high-availability.zookeeper.path.namespace',
+    'recovery.zookeeper.path.namespace',
+  ],
+  [
+    'high-availability.storageDir',
+    'high-availability.zookeeper.storageDir',
+    'recovery.zookeeper.storageDir',
+  ],
+  ['high-availability.type', 'recovery.mode', 'high-availability'],
+  [
     'jobmanager.adaptive-scheduler.executing.cooldown-after-rescaling',
     'jobmanager.adaptive-scheduler.scaling-interval.min',
   ],
@@ -41,6 +53,7 @@ const RENAMED: readonly (readonly string[])[] = [
   ['jobmanager.execution.attempts-history-size', 'job-manager.max-attempts-history-size'],
   ['pipeline.operator-chaining.enabled', 'pipeline.operator-chaining'],
   ['rest.address', 'jobmanager.rpc.address'],
+  ['rest.bind-address', 'web.address', 'jobmanager.web.address'],
   ['rest.port', 'web.port'],
   ['restart-strategy.type', 'restart-strategy'],
   ['state.backend.type', 'state.backend'],
@@ -54,6 +67,7 @@ const RENAMED: readonly (readonly string[])[] = [
   ['taskmanager.memory.network.fraction', 'taskmanager.network.memory.fraction'],
   ['taskmanager.memory.network.max', 'taskmanager.network.memory.max'],
   ['taskmanager.memory.network.min', 'taskmanager.network.memory.min'],
+  ['taskmanager.registration.timeout', 'taskmanager.maxRegistrationDuration'],
   ['web.access-control-allow-origin', 'jobmanager.web.access-control-allow-origin'],
   ['web.checkpoints.history', 'jobmanager.web.checkpoints.history'],
   ['web.log.path', 'jobmanager.web.log.path'],

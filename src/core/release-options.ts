@@ -3,7 +3,7 @@ import { InvalidInputError } from './errors.js'
 import { FLINK_RELEASES, type FlinkVersion } from './flink-version.js'
 
 const FLINKS_OWN =
-  /^(client|execution|heartbeat|jobmanager|metrics\.fetcher|resourcemanager|rest|restart-strategy|slot|state|task|web)\./
+  /^(client|execution|heartbeat|jobmanager|metrics\.fetcher|resourcemanager|rest|restart-strategy|slot|state|task|taskmanager\.registration|web)\./
 
 export function isReadBy(version: FlinkVersion, key: string): boolean {
   return !FLINK_RELEASES[version].unreadOptions.test(key)

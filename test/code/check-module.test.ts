@@ -61,7 +61,7 @@ t.test('a module is proven from the states that its functions declare', async (t
   const { flags, client } = await server(t)
   const running = startFlinklet(['run', 'job.mjs', ...flags], { cwd })
   const [jobId] = await running.printed(/[0-9a-f]{32}/)
-  const read = async () => (await client.details(jobId)).vertices.at(-1)!.recordsIn
+  const read = async () => (await client.details(jobId)).vertices.at(-1)?.recordsIn ?? 0
   await until(async () => (await read()) > 1)
   const savepoint = await client.stop(jobId, { targetDirectory: cwd })
   await running.ended

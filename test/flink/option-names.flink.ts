@@ -22,12 +22,16 @@ const OTHER_DEFAULTS: Record<string, string> = {
   'execution.batch.adaptive.auto-parallelism.max-parallelism=undefined':
     'as in Flink, the default parallelism comes before 128',
   'execution.checkpointing.interval=0': 'both mean off',
+  'job-result-store.storage-path=': 'both mean not set',
   'jobmanager.memory.heap.size=1073741824': "only shown; Flink's scripts compute it",
   'jobmanager.scheduler=AdaptiveBatch': 'for BATCH jobs, as in Flink',
   'jobstore.max-capacity=Infinity': 'both mean no limit',
   'parallelism.default=-1': 'stands for "not set", which then counts as 1',
   'pipeline.jobvertex-parallelism-overrides=undefined': 'both mean none',
+  'rest.address=127.0.0.1': 'where a TaskManager looks for its JobManager if nothing says',
+  'rest.bind-port=undefined': 'falls back to rest.port',
   'rest.port=undefined': 'falls back to the address, and then to 8081',
+  'security.ssl.rest.enabled=undefined': 'falls back to security.ssl.enabled',
   'state.backend.type=hashmap': 'what 1.20 uses when none is set',
   'state.backend.type=undefined': 'the checker tells "not set" apart',
   'task.cancellation.timeout=3000': 'ends a process of Flinklet, not a TaskManager',
@@ -115,7 +119,8 @@ for (const version of flinkVersions()) {
       const theirs = real
         .filter((each) => each.key === key)
         .sort((a, b) => b.older.length - a.older.length)[0]
-      const names = theirs && [theirs.key, ...theirs.older]
+      // Flink lists the names of rest.port, an option of its own, as this one's fallbacks.
+      const names = key === 'rest.bind-port' ? [key] : theirs && [theirs.key, ...theirs.older]
       if (String(names) !== String(keys)) faults.names.push(`${keys}: Flink reads ${names}`)
       if (!theirs) continue
       const expected = theirs.default === null ? undefined : option.get({ [key]: theirs.default })

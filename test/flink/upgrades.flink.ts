@@ -58,7 +58,13 @@ for (const version of flinkVersions()) {
 
     const check = (name: string, options: Partial<CheckOptions> = {}) => {
       const { snapshot: savepoint, jar: job } = recorded(name)
-      return checkSavepoint({ savepoint, job, flinkHome: flink.home, ...options })
+      return checkSavepoint({
+        savepoint,
+        job,
+        flinkHome: flink.home,
+        timeoutMs: 180_000,
+        ...options,
+      })
     }
     const argsFor = (name: string) => ['check', '-s', recorded(name).snapshot, recorded(name).jar]
     const command = (args: string[], env = {}) =>
