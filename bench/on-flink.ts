@@ -12,7 +12,7 @@ const WORKS = { count: 'keyed count', windows: 'windowed sum' } as const
 type Work = keyof typeof WORKS
 
 /** Few and many records. The difference between their runs leaves out the start of a job. */
-const SIZES = { jar: [1e6, 16e6], python: [1e5, 7e5] } as const
+const SIZES = { jar: [1e6, 16e6], python: [1e5, 4e5] } as const
 
 interface Run {
   readonly ms: number
