@@ -82,6 +82,7 @@ public final class Main {
         !run.batch
             && env.getCheckpointConfig().isCheckpointingEnabled()
             && flink.get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH);
+    run.unaligned = env.getCheckpointConfig().isUnalignedCheckpointsEnabled();
     for (ConfigOption<?> option : List.of(Worker.NODE, Worker.HEAP)) {
       flink.getOptional(option).ifPresent(value -> run.options.put(option.key(), value.toString()));
     }

@@ -199,6 +199,7 @@ class NodeOperator extends AbstractStreamOperator<Object>
   public Map<String, Object> restored() throws Exception {
     Map<String, Object> restored = states.restored();
     restored.put("parallelism", getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+    restored.put("unaligned", run.unaligned);
     return restored;
   }
 

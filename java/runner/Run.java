@@ -18,4 +18,5 @@ final class Run implements Serializable {
   boolean batch;
   /** Whether a checkpoint follows the end of a task's input. */
   boolean checkpointing;
+  boolean unaligned;
 }

@@ -68,6 +68,7 @@ for (const version of flinkVersions()) {
       const configuration = {
         ...backend,
         'execution.checkpointing.dir': `file://${scratchFolder()}`,
+        'execution.checkpointing.unaligned.enabled': version === '1.20',
         'heartbeat.interval': 500,
         'heartbeat.rpc-failure-threshold': 1,
         'taskmanager.load-balance.mode': 'SLOTS',

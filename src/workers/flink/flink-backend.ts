@@ -23,6 +23,11 @@ import type { RemoteTable, StateCache } from './state-cache.js'
 
 interface Notes {
   readonly watermark?: number | undefined
+  /**
+   * The only subtask that may take the watermark. In an unaligned checkpoint each has its own, and
+   * after a rescale that of another would make records in flight late.
+   */
+  readonly watermarkOf?: string | undefined
   /** The subtask whose `finish` has run. */
   readonly finished?: string | undefined
 }
@@ -37,6 +42,7 @@ export class FlinkBackend implements StateBackend {
   readonly #cache: StateCache
   readonly #operatorName: string
   readonly #subtask: string
+  readonly #unaligned: boolean
   readonly #types = new Map<string, string>()
 
   constructor(cache: StateCache, member: RestoredMember, info: TaskInfo) {
@@ -45,7 +51,9 @@ export class FlinkBackend implements StateBackend {
     this.#operatorName = info.operatorName
     this.#subtask = `${info.subtaskIndex} of ${info.parallelism}`
     this.restored = member.checkpointId !== undefined
-    this.restoredWatermark = notes.watermark ?? Number.NEGATIVE_INFINITY
+    this.#unaligned = member.unaligned === true
+    const { watermark = Number.NEGATIVE_INFINITY, watermarkOf = this.#subtask } = notes
+    this.restoredWatermark = watermarkOf === this.#subtask ? watermark : Number.NEGATIVE_INFINITY
     this.finished = notes.finished === this.#subtask
     for (const [name, items] of Object.entries(member.lists))
       this.operatorLists.set(name, items.map(decodeValue))
@@ -88,6 +96,7 @@ export class FlinkBackend implements StateBackend {
   operatorState(watermark: number): MemberSnapshot {
     const notes: Notes = {
       watermark: Number.isFinite(watermark) ? watermark : undefined,
+      watermarkOf: this.#unaligned ? this.#subtask : undefined,
       finished: this.finished ? this.#subtask : undefined,
     }
     const encoded = (named: ReadonlyMap<string, Iterable<unknown>>): MemberSnapshot['lists'] =>

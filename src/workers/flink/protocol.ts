@@ -70,6 +70,8 @@ export interface RestoredMember extends MemberSnapshot {
   readonly position: number
   readonly parallelism: number
   readonly checkpointId?: number
+  /** Whether the checkpoints that it takes may hold records in flight. */
+  readonly unaligned?: boolean
   /** Those of its metrics, such as `<job_id>`. */
   readonly variables: Readonly<Record<string, string>>
 }
