@@ -82,7 +82,11 @@ final class NodeReader implements SourceReader<Object, Split>, Member {
     output = given;
     if (woken.isDone()) woken = new CompletableFuture<>();
     String status = chain.work();
-    if (status.equals("ready")) return InputStatus.MORE_AVAILABLE;
+    if (status.equals("ready")) {
+      // As back pressure ends, Flink may wait for `isAvailable` even after this answer.
+      wake();
+      return InputStatus.MORE_AVAILABLE;
+    }
     if (status.equals("waiting")) return InputStatus.NOTHING_AVAILABLE;
     chain.end();
     return InputStatus.END_OF_INPUT;
