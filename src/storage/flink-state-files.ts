@@ -31,7 +31,7 @@ export function* withStateFiles(
     for (const place of places.values()) {
       if (!place) continue
       // A checkpoint that names its neighbours on this machine lies where Flink wrote it.
-      const isNeighbour = !relative && !place.root && isWithin(dirname(folder.local), place.local)
+      const isNeighbour = !relative && !place.root && isOfSameJob(folder, place.local)
       if (isNeighbour || (yield* exists(place.local))) isCopy = false
       if (!isCopy) break
     }
@@ -49,7 +49,9 @@ export function* withStateFiles(
   return { ...snapshot, operators }
 }
 
-function isWithin(jobFolder: string, path: string): boolean {
+/** Whether `path` is below the folder, named by a job's id, that holds this checkpoint. */
+export function isOfSameJob(checkpoint: Place, path: string): boolean {
+  const jobFolder = dirname(checkpoint.local)
   return /[0-9a-f]{32}$/.test(jobFolder) && path.startsWith(jobFolder + sep)
 }
 

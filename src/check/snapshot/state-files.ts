@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs'
-import { dirname, join, sep } from 'node:path'
+import { join } from 'node:path'
 import type { OperatorState, StateFile } from '../../checkpoint/snapshot.js'
 import { messageOf } from '../../core/errors.js'
 import { count } from '../../core/words.js'
+import { isOfSameJob } from '../../storage/flink-state-files.js'
 import type { FoundSnapshot } from '../../storage/read-snapshot.js'
 import { handlesOf } from './describe.js'
 
@@ -54,10 +55,8 @@ function flinksExaminer({ snapshot, folder }: FoundSnapshot): (of: OperatorState
     relative ? join(folder.local, path) : path.replace(/^file:/, '')
   const local = snapshot.operators.flatMap(filesOf).filter(({ path }) => !isRemote(path))
   const sizes = new Map(local.map((file) => [file.path, sizeOf(localOf(file))]))
-  const jobFolder = dirname(folder.local)
   const isHere = (file: StateFile): boolean =>
-    sizes.get(file.path) !== undefined ||
-    (!file.relative && /[0-9a-f]{32}$/.test(jobFolder) && localOf(file).startsWith(jobFolder + sep))
+    sizes.get(file.path) !== undefined || (!file.relative && isOfSameJob(folder, localOf(file)))
   const groupsHere = new Set(local.filter(isHere).map(({ relative }) => relative))
   return (operator) => {
     const files = filesOf(operator)
