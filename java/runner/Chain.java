@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.Preconditions;
 
 /**
  * The operators of one task, and the one worker that does their work. Records enter at the head and
@@ -41,7 +43,8 @@ final class Chain {
   /** A checkpoint that completed while the chain was busy. */
   private long completed = -1;
   private boolean ended;
-  private boolean broken;
+  /** Each later call throws it again, since Flink reports whichever of a task's threads tells it first. */
+  private Throwable failure;
 
   private Chain(Run run, Configuration taskManager) {
     this.run = run;
@@ -107,21 +110,27 @@ final class Chain {
   void close() throws Exception {
     OF_TASK.remove();
     try (Worker closing = worker) {
-      if (closing != null && ended && !broken) command(Map.of("type", "close"));
+      if (closing != null && ended && failure == null) command(Map.of("type", "close"));
     } finally {
       worker = null;
-      broken = true;
+      if (failure == null) failure = new IllegalStateException("The Node worker of this task has been closed.");
     }
   }
 
   private <T> T call(ValueWriter command) throws Exception {
-    if (broken) throw new IllegalStateException("The Node worker of this task has failed or been closed.");
+    if (failure != null) ExceptionUtils.rethrowException(failure);
+    Preconditions.checkState(!busy, "The Node worker of this task was called while it was being answered.");
+    T result;
     busy = true;
-    broken = true;
-    if (worker == null) start();
-    T result = worker.call(command, this::on);
-    broken = false;
-    busy = false;
+    try {
+      if (worker == null) start();
+      result = worker.call(command, this::on);
+    } catch (Throwable e) {
+      failure = e;
+      throw e;
+    } finally {
+      busy = false;
+    }
     long checkpointId = completed;
     completed = -1;
     if (checkpointId >= 0) checkpointComplete(checkpointId);
