@@ -36,6 +36,9 @@ final class Chain {
   private final Map<String, OutputTag<Object>> tags = new HashMap<>();
   private final ValueWriter input = new ValueWriter();
   private Worker worker;
+  /** Whose records come, and for which of its side outputs, if any. */
+  private Member emitting;
+  private OutputTag<Object> side;
   private int waiting;
   private int batch = 1;
   private long snapshotId = -1;
@@ -64,7 +67,7 @@ final class Chain {
 
   /** Starts the next element of input. Follow it with `added`. */
   ValueWriter add(Op op) {
-    return (input.size() == 0 ? input.value(null) : input).integer(op.ordinal());
+    return (input.size() == 0 ? input.value(null) : input).count(op.ordinal());
   }
 
   /** Returns whether input is left waiting for `work`. */
@@ -167,8 +170,13 @@ final class Chain {
 
   private void on(Op op, ValueReader in) throws Exception {
     switch (op) {
+      case OUTLET:
+        emitting = members.get(in.integer());
+        String tag = in.value();
+        side = tag == null ? null : tags.computeIfAbsent(tag, id -> new OutputTag<>(id, Translator.RECORDS));
+        break;
       case RECORD:
-        emit(members.get(in.integer()), in);
+        emit(in);
         break;
       case WATERMARK:
         members.get(in.integer()).emitWatermark((long) in.number());
@@ -189,15 +197,13 @@ final class Chain {
     }
   }
 
-  private void emit(Member member, ValueReader in) {
-    String tag = in.value();
+  private void emit(ValueReader in) {
     long timestamp = Long.MIN_VALUE;
     if (in.tag() == ValueReader.UNDEFINED) in.skip();
     else timestamp = (long) in.number();
     int start = in.position;
     Keys.skipAll(in);
     in.skip();
-    OutputTag<Object> side = tag == null ? null : tags.computeIfAbsent(tag, id -> new OutputTag<>(id, Translator.RECORDS));
-    member.emit(side, in.since(start), timestamp);
+    emitting.emit(side, in.since(start), timestamp);
   }
 }

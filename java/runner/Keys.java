@@ -7,7 +7,8 @@ import org.apache.flink.api.java.functions.KeySelector;
  * Keys are Strings to Flink. A string is itself, and any other key is NUL, a letter and its content.
  * Savepoints hold them, so this cannot change within `OperatorStates.FORMAT`.
  *
- * <p>A record is a slot and a key for each keyed edge that it takes, then null, then its value.
+ * <p>A record is a slot and a key for each keyed edge that it takes, then 0, then its value.
+ * A slot is written as a count, which is one more than its number.
  */
 final class Keys implements KeySelector<Object, String> {
   private static final long serialVersionUID = 1;
@@ -21,17 +22,13 @@ final class Keys implements KeySelector<Object, String> {
   @Override
   public String getKey(Object record) {
     ValueReader in = new ValueReader((byte[]) record);
-    while (in.integer() != slot) in.skip();
+    while (in.count() != slot + 1) in.skip();
     return read(in);
   }
 
   /** Leaves the reader at the record's value. */
   static void skipAll(ValueReader in) {
-    while (in.tag() != ValueReader.NULL) {
-      in.integer();
-      in.skip();
-    }
-    in.skip();
+    while (in.count() != 0) in.skip();
   }
 
   static String read(ValueReader in) {

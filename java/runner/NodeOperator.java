@@ -121,10 +121,10 @@ class NodeOperator extends AbstractStreamOperator<Object>
 
   private void take(StreamRecord<Object> record, boolean second) throws Exception {
     if (chain.busy) return;
-    ValueWriter out = chain.add(Op.RECORD).tag(second ? ValueReader.TRUE : ValueReader.FALSE);
+    ValueWriter out = chain.add(Op.RECORD).count(second ? 1 : 0);
     if (record.getTimestamp() == Long.MIN_VALUE) out.tag(ValueReader.UNDEFINED);
     else out.number(record.getTimestamp());
-    if (node.inputs.isEmpty()) rows.write(record.getValue(), out.value(null));
+    if (node.inputs.isEmpty()) rows.write(record.getValue(), out.count(0));
     else out.raw((byte[]) record.getValue());
     added();
   }

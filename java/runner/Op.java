@@ -4,6 +4,7 @@ package flinklet.runner;
 enum Op {
   DONE,
   FAILED,
+  OUTLET,
   RECORD,
   WATERMARK,
   IDLE,
@@ -25,6 +26,6 @@ enum Op {
   private static final Op[] ALL = values();
 
   static Op read(ValueReader in) {
-    return ALL[in.integer()];
+    return ALL[in.count()];
   }
 }

@@ -138,7 +138,8 @@ final class ValueReader {
     return (bytes[at] & 255) | (bytes[at + 1] & 255) << 8 | (bytes[at + 2] & 255) << 16 | bytes[at + 3] << 24;
   }
 
-  private int count() {
+  /** A small number without a tag. */
+  int count() {
     int count = 0;
     for (int shift = 0; ; shift += 7) {
       byte part = bytes[position++];

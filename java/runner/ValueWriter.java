@@ -59,7 +59,12 @@ final class ValueWriter {
 
   /** Starts an array, an object or a map. */
   ValueWriter counted(int tag, int count) {
-    tag(tag);
+    return tag(tag).count(count);
+  }
+
+  /** A small number without a tag. */
+  ValueWriter count(int count) {
+    reserve(5);
     int rest = count;
     for (; rest > 127; rest >>>= 7) bytes[length++] = (byte) (rest | 128);
     bytes[length++] = (byte) rest;

@@ -105,7 +105,7 @@ export async function askForGraph(request: GraphRequest): Promise<string> {
   if (bytes.length === 0)
     throw new InvalidInputError(`The module ended with ${signal ?? code} before calling execute().`)
   const answer = new Decoder(bytes)
-  const [_length, failed, text] = [answer.value(), answer.value(), String(answer.value())]
+  const [_length, failed, text] = [answer.value(), answer.count(), String(answer.value())]
   if (failed) throw new InvalidInputError(text)
   return text
 }

@@ -21,7 +21,7 @@ function search<T>(items: readonly T[], end: number, endOf: (item: T) => number)
 }
 
 const endOfPane = (pane: Pane): number => pane.end
-const endOfChunk = (chunk: Pane[]): number => (chunk.at(-1) as Pane).end
+const endOfChunk = (chunk: Pane[]): number => (chunk[chunk.length - 1] as Pane).end
 
 /** A key's open windows, in order of their ends, which all differ. */
 export class Panes {

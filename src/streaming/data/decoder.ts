@@ -3,6 +3,8 @@ import { setProperty, Tag, typedArrayOf, viewOf } from './format.js'
 /** V8 copies a slice up to this length. A longer one would keep its whole window alive. */
 const COPIED_TEXT = 12
 const WINDOW_BYTES = 4096
+/** By their tags. */
+const CONSTANTS = [undefined, null, false, true] as const
 
 export function decodeValue(bytes: Uint8Array): unknown {
   return new Decoder(bytes).value()
@@ -27,31 +29,33 @@ export class Decoder {
     return this.#position >= this.#buffer.length
   }
 
+  /** What has not been read. */
+  rest(): Uint8Array {
+    return this.#buffer.subarray(this.#position)
+  }
+
+  /** Short enough for V8 to inline, since most values are small numbers. */
   value(): unknown {
     const tag = this.#byte()
+    if (tag === Tag.int32) return this.#view.getInt32(this.#skip(4), true)
+    return tag <= Tag.true ? CONSTANTS[tag] : this.#content(tag)
+  }
+
+  #content(tag: number): unknown {
     // The commonest come first, as the cases are tried in turn.
     switch (tag) {
       case Tag.ascii:
         return this.#ascii()
-      case Tag.int32:
-        return this.#view.getInt32(this.#skip(4), true)
+      case Tag.array:
+        return this.#items()
       case Tag.object:
         return this.#properties({})
       case Tag.float64:
         return this.#view.getFloat64(this.#skip(8), true)
-      case Tag.undefined:
-        return undefined
-      case Tag.null:
-        return null
-      case Tag.false:
-      case Tag.true:
-        return tag === Tag.true
       case Tag.bigint:
         return BigInt(this.value() as string)
       case Tag.utf16:
-        return this.#buffer.toString('utf16le', this.#skip(2 * this.#count()), this.#position)
-      case Tag.array:
-        return this.#items()
+        return this.#buffer.toString('utf16le', this.#skip(2 * this.count()), this.#position)
       case Tag.dictionary:
         return this.#properties(Object.create(null))
       case Tag.map:
@@ -62,7 +66,7 @@ export class Decoder {
         return new Date(this.#view.getFloat64(this.#skip(8), true))
       case Tag.typedArray: {
         const index = this.#byte()
-        return typedArrayOf(index, this.#buffer.subarray(this.#skip(this.#count()), this.#position))
+        return typedArrayOf(index, this.#buffer.subarray(this.#skip(this.count()), this.#position))
       }
       default:
         throw new Error(`The encoded value is damaged: byte ${this.#position - 1} is no known tag.`)
@@ -71,7 +75,7 @@ export class Decoder {
 
   /** Cutting short texts from a longer one, and not asking Node for each, reads state 1.4 times as fast. */
   #ascii(): string {
-    const start = this.#skip(this.#count())
+    const start = this.#skip(this.count())
     const end = this.#position
     if (end - start > COPIED_TEXT) return this.#buffer.toString('latin1', start, end)
     if (end > this.#windowStart + this.#window.length) {
@@ -82,24 +86,28 @@ export class Decoder {
   }
 
   #items(): unknown[] {
-    const items: unknown[] = []
-    for (let left = this.#count(); left > 0; left--) items.push(this.value())
+    const count = this.count()
+    if (count > this.#buffer.length - this.#position) throw endsTooEarly()
+    // Pushing would leave room for sixteen more in each pair.
+    const items = new Array<unknown>(count)
+    for (let index = 0; index < count; index++) items[index] = this.value()
     return items
   }
 
   #properties(target: object): object {
-    for (let left = this.#count(); left > 0; left--)
+    for (let left = this.count(); left > 0; left--)
       setProperty(target, this.value() as string, this.value())
     return target
   }
 
   #entries(): Map<unknown, unknown> {
     const entries = new Map<unknown, unknown>()
-    for (let left = this.#count(); left > 0; left--) entries.set(this.value(), this.value())
+    for (let left = this.count(); left > 0; left--) entries.set(this.value(), this.value())
     return entries
   }
 
-  #count(): number {
+  /** A small number without a tag. */
+  count(): number {
     const first = this.#buffer[this.#position] ?? 128
     if (first < 128) {
       this.#position++

@@ -31,16 +31,31 @@ export class Encoder {
     return new Uint8Array(this.#buffer.subarray(0, this.#length))
   }
 
+  /** Short enough for V8 to inline, since most values are small numbers. */
   value(value: unknown): void {
-    if (typeof value === 'number') this.#number(value)
+    if (typeof value === 'number' && isInt32(value)) this.#int32(value)
+    else this.#other(value)
+  }
+
+  #int32(value: number): void {
+    const at = this.#room(5)
+    this.#view.setUint8(at, Tag.int32)
+    this.#view.setInt32(at + 1, value, true)
+  }
+
+  #other(value: unknown): void {
+    if (value === undefined) this.#tag(Tag.undefined)
+    else if (value === null) this.#tag(Tag.null)
     else if (typeof value === 'string') this.#text(value)
+    else if (Array.isArray(value)) {
+      this.#counted(Tag.array, value.length)
+      for (let index = 0; index < value.length; index++) this.value(value[index])
+    } else if (typeof value === 'number') this.#double(Tag.float64, value)
     else if (typeof value === 'boolean') this.#tag(value ? Tag.true : Tag.false)
     else if (typeof value === 'bigint') {
       this.#tag(Tag.bigint)
       this.#text(String(value))
-    } else if (value === undefined) this.#tag(Tag.undefined)
-    else if (value === null) this.#tag(Tag.null)
-    else this.#object(value)
+    } else this.#object(value)
   }
 
   /** For `forEach`, as taking each entry apart is slow until V8 has optimized the loop. */
@@ -59,19 +74,14 @@ export class Encoder {
         this.#text(name)
         this.value((value as Record<string, unknown>)[name])
       }
-    } else if (Array.isArray(value)) {
-      this.#counted(Tag.array, value.length)
-      for (const item of value) this.value(item)
     } else if (value instanceof Map) {
       this.#counted(Tag.map, value.size)
       value.forEach(this.#entry)
     } else if (value instanceof Set) {
       this.#counted(Tag.set, value.size)
       for (const item of value) this.value(item)
-    } else if (value instanceof Date) {
-      this.#tag(Tag.date)
-      this.#double(value.getTime())
-    } else this.#typedArray(value as ArrayBufferView)
+    } else if (value instanceof Date) this.#double(Tag.date, value.getTime())
+    else this.#typedArray(value as ArrayBufferView)
   }
 
   #typedArray(view: ArrayBufferView): void {
@@ -84,20 +94,10 @@ export class Encoder {
     this.#length += view.byteLength
   }
 
-  #number(value: number): void {
-    if (isInt32(value)) {
-      this.#tag(Tag.int32)
-      this.#view.setInt32(this.#length, value, true)
-      this.#length += 4
-    } else {
-      this.#tag(Tag.float64)
-      this.#double(value)
-    }
-  }
-
-  #double(value: number): void {
-    this.#view.setFloat64(this.#length, value, true)
-    this.#length += 8
+  #double(tag: number, value: number): void {
+    const at = this.#room(9)
+    this.#view.setUint8(at, tag)
+    this.#view.setFloat64(at + 1, value, true)
   }
 
   #text(text: string): void {
@@ -129,19 +129,34 @@ export class Encoder {
 
   #counted(tag: number, count: number): void {
     this.#tag(tag)
+    this.count(count)
+  }
+
+  /** A small number without a tag. */
+  count(count: number): void {
+    this.#reserve(5)
     let rest = count
     for (; rest > 127; rest >>>= 7) this.#buffer[this.#length++] = (rest & 127) | 128
     this.#buffer[this.#length++] = rest
   }
 
-  /** Leaves room for a number or a count after it. */
   #tag(tag: number): void {
-    this.#reserve(9)
+    this.#reserve(1)
     this.#buffer[this.#length++] = tag
   }
 
+  /** Returns where the bytes go. */
+  #room(bytes: number): number {
+    this.#reserve(bytes)
+    this.#length += bytes
+    return this.#length - bytes
+  }
+
   #reserve(bytes: number): void {
-    if (this.#length + bytes <= this.#buffer.length) return
+    if (this.#length + bytes > this.#buffer.length) this.#grow(bytes)
+  }
+
+  #grow(bytes: number): void {
     const larger = Buffer.allocUnsafe(Math.max(2 * this.#buffer.length, this.#length + bytes))
     this.#buffer.copy(larger, 0, 0, this.#length)
     this.#buffer = larger

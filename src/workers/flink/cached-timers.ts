@@ -69,6 +69,6 @@ export class CachedTimers implements Timers, Cached {
       this.#border = Math.floor(time)
     }
     if (keys.length < TAKEN_AT_ONCE) this.#border = Number.POSITIVE_INFINITY
-    this.#cache.expected.timers = keys
+    this.#cache.expected.timers = () => keys
   }
 }

@@ -1,6 +1,5 @@
 import type { Timer } from '../../core/clock.js'
 import { at, invariant } from '../../core/errors.js'
-import { slotOf } from '../../packaging/flink-graph.js'
 import { WALL_CLOCK } from '../../runtime/clock.js'
 import type { NodeLayout } from '../../runtime/layout.js'
 import type { Operator, TaskServices } from '../../runtime/operators/operator.js'
@@ -12,9 +11,10 @@ import { Turns } from '../../runtime/tasks/turns.js'
 import type { Decoder } from '../../streaming/data/decoder.js'
 import { flinkConnectorOf } from '../../streaming/flink-connectors.js'
 import { DealtSource } from './dealt-source.js'
+import { keysOf, readInput } from './input.js'
 import type { Line } from './line.js'
 import { createMembers, type Member } from './members.js'
-import { type MemberSnapshot, Op, type StartCommand, type TaskCommand } from './protocol.js'
+import { type MemberSnapshot, type StartCommand, type TaskCommand } from './protocol.js'
 import { Reports } from './reports.js'
 import { StateCache } from './state-cache.js'
 
@@ -23,15 +23,6 @@ const BURST = 1024
 const READING_MS = 10
 
 type Status = 'ready' | 'waiting' | 'ended'
-
-/** An element of input. `operand` is a record's timestamp, a watermark, or whether the input is idle. */
-interface Element {
-  readonly op: unknown
-  readonly operand: unknown
-  readonly input: number
-  readonly key: KeyId | undefined
-  readonly value: unknown
-}
 
 /** The operators of one of Flink's tasks, which that task drives command by command. */
 export class FlinkTask {
@@ -102,6 +93,7 @@ export class FlinkTask {
   /** Returns the command's result, and leaves nothing that has been emitted behind. */
   async handle(frame: Decoder): Promise<unknown> {
     const result = await this.#carryOut(frame.value() as TaskCommand, frame)
+    this.#cache.expected.records = () => []
     for (const { time } of this.#members) time.flush()
     this.#reports.sendAccumulators()
     return result ?? null
@@ -131,8 +123,7 @@ export class FlinkTask {
     this.#line.clearWake()
     if (this.#source && !this.#source.begun) return 'waiting'
     await chain.fireTimers(WALL_CLOCK.now())
-    const elements = this.#decode(frame)
-    await chain.run(() => this.#feed(elements))
+    await chain.run(() => this.#feed(frame))
     await chain.settle()
     const status = this.#source ? await this.#read(this.#source) : 'waiting'
     const waitMs = chain.dueAt - WALL_CLOCK.now()
@@ -141,28 +132,17 @@ export class FlinkTask {
     return status
   }
 
-  #decode(frame: Decoder): Element[] {
-    const elements: Element[] = []
-    const keys: KeyId[] = []
-    while (!frame.ended) {
-      const op = frame.value()
-      const input = op === Op.RECORD && frame.value() ? 1 : 0
-      const operand = frame.value()
-      const key = op === Op.RECORD ? keyIn(frame, slotOf(this.#headPosition, input)) : undefined
-      elements.push({ op, operand, input, key, value: op === Op.RECORD ? frame.value() : null })
-      if (key !== undefined) keys.push(key)
-    }
-    this.#cache.expected.records = keys
-    return elements
-  }
-
-  #feed(elements: readonly Element[]): void {
+  /** Each record is decoded as it is needed. A whole batch of them would outlive V8's young heap. */
+  #feed(frame: Decoder): void {
     const head = this.#head
-    for (const { op, operand, input, key, value } of elements) {
-      if (op === Op.RECORD) head.record(value, operand as number | undefined, key, input)
-      else if (op === Op.IDLE) head.setIdle(operand === true)
-      else if (!this.#services.batch) head.watermark(operand as number)
-    }
+    const bytes = frame.rest()
+    let keys: KeyId[] | undefined
+    this.#cache.expected.records = () => (keys ??= keysOf(bytes, this.#headPosition))
+    readInput(frame, this.#headPosition, {
+      record: (value, timestamp, key, input) => head.record(value, timestamp, key, input),
+      watermark: (watermark) => this.#services.batch || head.watermark(watermark),
+      setIdle: (idle) => head.setIdle(idle),
+    })
   }
 
   async #read({ feed }: DealtSource): Promise<Status> {
@@ -208,14 +188,4 @@ export class FlinkTask {
     if (this.#members.some(({ node }) => node.operator.kind === 'collect'))
       this.#reports.sendCollected()
   }
-}
-
-/** Reads all of a record's keys, and returns the one for this input. */
-function keyIn(frame: Decoder, own: number): KeyId | undefined {
-  let found: KeyId | undefined
-  for (let slot = frame.value(); slot !== null; slot = frame.value()) {
-    const key = frame.value() as KeyId
-    if (slot === own && found === undefined) found = key
-  }
-  return found
 }

@@ -11,6 +11,8 @@ const TO_JAVA = 4
 const HEAD_BYTES = 5
 /** Under the size of a pipe, so that Java works on one frame while the next is made. */
 const FRAME_BYTES = 32 * 2 ** 10
+/** Twice the size at which Java ends a batch of input. */
+const COMMAND_BYTES = 512 * 2 ** 10
 
 const readLater = promisify(read)
 
@@ -32,8 +34,12 @@ function write(frame: Buffer): void {
 export class Line {
   /** How many questions it has asked. */
   asked = 0
+  /** That which Java takes records to come from. */
+  outlet: object | undefined
   readonly #out = new Encoder()
   readonly #head = Buffer.alloc(HEAD_BYTES)
+  /** Used again and again, since V8 answers a stream of large buffers with full collections. */
+  readonly #command = Buffer.allocUnsafe(COMMAND_BYTES)
   #commanded = false
   #woken = false
 
@@ -41,18 +47,20 @@ export class Line {
     this.#out.value(0)
   }
 
-  /** Undefined at the end. Promises and timers run while it waits. */
+  /** Good until the next one, and undefined at the end. Promises and timers run while it waits. */
   async nextCommand(): Promise<Decoder | undefined> {
     const { bytesRead } = await readLater(FROM_JAVA, this.#head, 0, HEAD_BYTES, null)
     if (bytesRead === 0) return undefined
     this.#commanded = true
-    return this.#frame(bytesRead)
+    const length = this.#length(bytesRead)
+    const room = length > this.#command.length ? Buffer.allocUnsafe(length) : this.#command
+    return new Decoder(fill(room.subarray(0, length), 0))
   }
 
   /** Starts an element. Its operands go to the result. */
   put(op: number): Encoder {
     if (this.#out.length >= FRAME_BYTES && this.#commanded) this.#send()
-    this.#out.value(op)
+    this.#out.count(op)
     return this.#out
   }
 
@@ -62,7 +70,7 @@ export class Line {
       throw new UnrecoverableError('State was used while its function was not being called.')
     this.#send()
     this.asked++
-    return this.#frame(0)
+    return new Decoder(fill(Buffer.allocUnsafe(this.#length(0)), 0))
   }
 
   done(result: unknown): void {
@@ -84,7 +92,10 @@ export class Line {
   /** What was not yet sent is dropped, since it may end in the middle of an element. */
   fail(text: string, recoverable: boolean): void {
     this.#out.drain()
-    for (const value of [0, Op.FAILED, text, recoverable]) this.#out.value(value)
+    this.#out.value(0)
+    const out = this.put(Op.FAILED)
+    out.value(text)
+    out.value(recoverable)
     this.#send()
     write(Buffer.alloc(HEAD_BYTES))
   }
@@ -94,8 +105,7 @@ export class Line {
     this.#out.value(0)
   }
 
-  #frame(headRead: number): Decoder {
-    const length = fill(this.#head, headRead).readInt32LE(1)
-    return new Decoder(fill(Buffer.allocUnsafe(length), 0))
+  #length(headRead: number): number {
+    return fill(this.#head, headRead).readInt32LE(1)
   }
 }

@@ -96,15 +96,14 @@ export class Outlet implements Output {
 
   record(value: unknown, timestamp: number | undefined): void {
     this.#time.beforeRecord(timestamp)
+    if (this.#line.outlet !== this) this.#announce()
     const out = this.#line.put(Op.RECORD)
-    out.value(this.#position)
-    out.value(this.#tag)
     out.value(timestamp)
     for (const { slot, select, owner } of this.#keys) {
-      out.value(slot)
+      out.count(slot + 1)
       out.value(keyIdOf(select(value), owner))
     }
-    out.value(null)
+    out.count(0)
     out.value(value)
   }
 
@@ -118,5 +117,12 @@ export class Outlet implements Output {
 
   setIdle(idle: boolean): void {
     this.#time.setIdle(idle)
+  }
+
+  #announce(): void {
+    const out = this.#line.put(Op.OUTLET)
+    out.value(this.#position)
+    out.value(this.#tag)
+    this.#line.outlet = this
   }
 }

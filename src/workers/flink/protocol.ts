@@ -4,53 +4,55 @@ import type { Configuration } from '../../core/configuration.js'
 // encoding of plain data. Java sends one command and reads frames up to DONE; meanwhile it answers
 // each question with one frame. An empty frame from the worker asks for a command.
 
-/** The elements of a frame, with their operands. `Op.java` has the same order. */
+/** The elements of a frame: each is a count, then its operands. `Op.java` has the same order. */
 export const Op = {
   /** The command's result. */
   DONE: 0,
   /** Text, and whether another attempt may succeed. */
   FAILED: 1,
+  /** Member, and tag or null: where the following records come from. To Java only. */
+  OUTLET: 2,
   /**
-   * To Java: member, tag or null. From Java: whether it is of the second input. Then its timestamp,
-   * a slot and a key for each keyed edge, null, and its value.
+   * The input's index as a count (from Java only), and the timestamp. For each keyed edge, its slot
+   * plus one as a count, and a key. Then the count 0, and the value.
    */
-  RECORD: 2,
+  RECORD: 3,
   /** Member (to Java only), time. */
-  WATERMARK: 3,
+  WATERMARK: 4,
   /** Member (to Java only), whether it is idle. */
-  IDLE: 4,
+  IDLE: 5,
   /** Text. */
-  PRINT: 5,
+  PRINT: 6,
   /** Name, type, value. */
-  ACCUMULATE: 6,
+  ACCUMULATE: 7,
   /** Name, kind, time to live or 0. Tables are numbered in this order. */
-  DECLARE: 7,
+  DECLARE: 8,
   // These start with a table and a key.
   /** Value. */
-  SET: 8,
-  CLEAR: 9,
+  SET: 9,
+  CLEAR: 10,
   /** Item. */
-  APPEND: 10,
+  APPEND: 11,
   /** Field, value. */
-  PUT: 11,
+  PUT: 12,
   /** Field. */
-  REMOVE: 12,
+  REMOVE: 13,
   /** Time. */
-  ADD_TIMER: 13,
+  ADD_TIMER: 14,
   /** Time. */
-  DELETE_TIMER: 14,
+  DELETE_TIMER: 15,
   // The questions. In an answer, `true` comes before each value, and `false` for none or no more.
   /**
    * Table, whether maps must be whole, count, keys. For the first key and maybe more: its value, its
    * items, or its entries as value and field, and then whether those were all.
    */
-  LOAD: 15,
+  LOAD: 16,
   /** Table, key, field. Its value. */
-  FIELD: 16,
+  FIELD: 17,
   /** Table, key, limit. How many fields, up to that. */
-  COUNT: 17,
+  COUNT: 18,
   /** Table, limit. The earliest timers as time and key, then null. Flink no longer has them. */
-  TAKE_TIMERS: 18,
+  TAKE_TIMERS: 19,
 } as const
 
 type Encoded = Uint8Array

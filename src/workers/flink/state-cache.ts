@@ -43,7 +43,10 @@ export class StateCache {
   /** Whether Flink may hold state from a snapshot. */
   readonly restored: boolean
   /** The keys that are about to be current, so that one question serves them all. */
-  readonly expected: Record<'records' | 'timers', readonly KeyId[]> = { records: [], timers: [] }
+  readonly expected: Record<'records' | 'timers', () => readonly KeyId[]> = {
+    records: () => [],
+    timers: () => [],
+  }
   readonly #heapBytes: number
   readonly #parts: Cached[] = []
   #tables = 0
@@ -108,7 +111,7 @@ export class StateCache {
     { known, whole }: { readonly known: ReadonlyMap<KeyId, unknown>; readonly whole: boolean },
   ): Generator<[KeyId, Decoder]> {
     const keys = new Set([key])
-    for (const coming of Object.values(this.expected)) {
+    for (const coming of [this.expected.records(), this.expected.timers()]) {
       const from = coming.indexOf(key)
       if (from < 0) continue
       for (const next of coming.slice(from, from + MAX_KEYS_ASKED))
