@@ -115,6 +115,11 @@ export function* together<T>(pieces: readonly Io<T>[]): Io<Result<T>[]> {
   return results
 }
 
+/** For pieces that do not sync. Once all have ended, it throws the first error. */
+export function* sideBySide(pieces: readonly Io<unknown>[]): Io<void> {
+  for (const result of yield* all(pieces.map(attempt))) unwrap(result)
+}
+
 const NOTHING: Result<unknown> = { value: undefined }
 
 /** For work that neither throws nor syncs. */

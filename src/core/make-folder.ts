@@ -7,22 +7,24 @@ export function makeFolder(path: string, mode?: number): void {
 
 /**
  * As `mkdir -p`. Node's `recursive` option spins for ever where a folder exists and answers ENOENT
- * to a new child, as `/proc` does.
+ * to a new child, as `/proc` does. Returns whether the folder is new.
  */
-export function* makingFolder(path: string, mode = 0o777): Io<void> {
+export function* makingFolder(path: string, mode = 0o777): Io<boolean> {
   try {
-    yield* makeOne(path, mode)
+    return yield* makeOne(path, mode)
   } catch (error) {
     if (errorCode(error) !== 'ENOENT' || dirname(path) === path) throw error
     yield* makingFolder(dirname(path), mode)
-    yield* makeOne(path, mode)
+    return yield* makeOne(path, mode)
   }
 }
 
-function* makeOne(path: string, mode: number): Io<void> {
+function* makeOne(path: string, mode: number): Io<boolean> {
   try {
     yield* call('mkdir', path, mode)
+    return true
   } catch (error) {
     if (!(yield* unlessMissing(call('stat', path)))?.isDirectory()) throw error
+    return false
   }
 }

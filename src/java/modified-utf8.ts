@@ -1,3 +1,5 @@
+import { isAscii } from 'node:buffer'
+
 // Java's modified UTF-8 encodes each UTF-16 unit alone, and NUL in two bytes. No codec of Node's does.
 
 export function encodeModifiedUtf8(text: string): Buffer {
@@ -23,6 +25,7 @@ export function encodeModifiedUtf8(text: string): Buffer {
 /** Undefined if the bytes are malformed. */
 export function decodeModifiedUtf8(source: Buffer, start: number, end: number): string | undefined {
   const bytes = source.subarray(start, end)
+  if (isAscii(bytes)) return bytes.toString('latin1')
   const units = Buffer.allocUnsafe(bytes.length * 2)
   let size = 0
   for (let index = 0; index < bytes.length; ) {

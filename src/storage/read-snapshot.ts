@@ -11,6 +11,7 @@ import { malformed, NewerFormatError } from './stored-json.js'
 
 export const METADATA = '_metadata'
 
+const HEAD_BYTES = 2 ** 16
 const MAX_METADATA_BYTES = 500 * 2 ** 20
 /** Larger payloads are checked against their checksums only by the task that reads them. */
 const MAX_VERIFIED_BYTES = 2 ** 20
@@ -77,9 +78,9 @@ function* isFolderAt(place: Place, pointer: string): Io<boolean> {
 function* readMetadataFile(file: Place, folder: string): Io<Buffer> {
   try {
     return yield* withFile(file.local, function* (descriptor, size) {
-      const head = Buffer.alloc(Math.min(size, 64))
-      yield* call('read', descriptor, head, 0, head.length, 0)
-      if (!isFlinkMetadata(head) && !startsAsJson(head)) return head
+      const head = Buffer.alloc(Math.min(size, HEAD_BYTES))
+      const isWhole = (yield* call('read', descriptor, head, 0, head.length, 0)) === size
+      if (isWhole || (!isFlinkMetadata(head) && !startsAsJson(head))) return head
       if (size > MAX_METADATA_BYTES)
         throw new Error(`it is larger than ${MAX_METADATA_BYTES / 2 ** 20} MB`)
       return yield* call('readFile', descriptor)

@@ -1,7 +1,7 @@
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { Snapshot } from '../checkpoint/snapshot.js'
 import { messageOf } from '../core/errors.js'
-import { attempt, call, type Io, sync, unlessMissing } from '../core/io.js'
+import { attempt, call, type Io, sideBySide, sync, unlessMissing } from '../core/io.js'
 import { makingFolder } from '../core/make-folder.js'
 import {
   exists,
@@ -37,18 +37,21 @@ export function* writeSnapshot(
     const ofTasks = metadata.files
       .map(({ name }) => name)
       .filter((name) => name !== SHARED_STATE_FILE)
-    yield* makingFolder(building)
-    yield* removeSnapshotFiles(building, new Set(ofTasks))
-    for (const name of ofTasks) yield* call('stat', join(building, name))
+    if (!(yield* makingFolder(building))) yield* removeSnapshotFiles(building, new Set(ofTasks))
+    yield* sideBySide(ofTasks.map((name) => call('stat', join(building, name))))
     const contents = new Map<string, string | Buffer>()
     if (shared) contents.set(join(building, SHARED_STATE_FILE), shared)
     contents.set(join(building, METADATA), `${JSON.stringify(metadata)}\n`)
-    for (const [path, content] of contents) yield* call('writeFile', path, content, { flag: 'wx' })
-    yield* sync({ files: [...contents.keys()], folders: [building] })
-    yield* makeRoom(folder, replaces)
-    yield* call('rename', building, folder.local)
+    yield* sideBySide(Array.from(contents, (file) => call('writeFile', ...file, { flag: 'wx' })))
+    const parent = dirname(folder.local)
+    yield* sync({ files: [...contents.keys()], folders: [building, ...foldersAbove(parent)] })
+    // Nearly always the place is free.
+    if ('error' in (yield* attempt(call('rename', building, folder.local)))) {
+      yield* makeRoom(folder, replaces)
+      yield* call('rename', building, folder.local)
+    }
     renamed = true
-    yield* sync({ folders: foldersAbove(folder.local) })
+    yield* sync({ folders: [parent] })
     return snapshotIn(folder, metadata)
   } catch (error) {
     yield* attempt(removeUnfinished(renamed ? folder.local : building))

@@ -64,9 +64,12 @@ function missed(calls: readonly string[], steps: (string | string[])[]) {
 function stepsOfWriting(dataDir: string, folder: string, jobId: string, id: number) {
   const building = join(folder, jobId, `.chk-${id}.inprogress`)
   return [
-    [`sync ${building}/state-0`, `sync ${building}/_metadata`, `sync ${building}`],
+    [
+      ...['/state-0', '/_metadata', ''].map((name) => `sync ${building}${name}`),
+      ...[folder, dirname(folder)].map((above) => `sync ${above}`),
+    ],
     `rename ${folder}/${jobId}/chk-${id}`,
-    [`sync ${folder}/${jobId}`, `sync ${folder}`, `sync ${dirname(folder)}`],
+    `sync ${folder}/${jobId}`,
     `sync ${dataDir}/jobs/.${jobId}.checkpoints.json.inprogress`,
     `rename ${dataDir}/jobs/${jobId}.checkpoints.json`,
     `sync ${dataDir}/jobs`,
