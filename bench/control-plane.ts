@@ -90,9 +90,14 @@ async function lifecycleRound(rest: Rest, graphs: Graphs): Promise<number> {
 export const lifecycle: Scenario = {
   name: 'lifecycle',
   method:
-    'Upload a keyed job of two vertices with its jar, wait until its tasks run, take a savepoint, cancel, upload it again from the savepoint, wait, cancel. Median of 11 rounds after 20.',
+    'Upload a keyed job of two vertices with its jar, wait until its tasks run, take a savepoint, cancel, upload it again from the savepoint, wait, cancel. Median of 11 rounds after 20, on a new cluster. The sides take turns; median of 3 clusters.',
   async run(lab) {
-    const figures = await compare(lab, { warmUp: 20, measured: 11 }, lifecycleRound)
+    const graphs = await lab.graphs()
+    const figures = await lab.inTurns({ warmUp: 0, measured: 3 }, (side) =>
+      using(lab.start(side), ({ rest }) =>
+        warmMedian({ warmUp: 20, measured: 11 }, () => lifecycleRound(rest, graphs)),
+      ),
+    )
     const work = 'Submit, run, savepoint, cancel, restore, cancel'
     return [{ work, unit: 'ms', goal: 20, ...figures }]
   },

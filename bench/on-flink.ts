@@ -28,12 +28,12 @@ function rateOf(work: Work, sizes: readonly [number, number], runs: readonly Run
 
 async function rateOfJar(client: ClusterClient, jarId: string, work: Work): Promise<number> {
   const runs: Run[] = []
-  for (const records of [5e6, ...SIZES.jar]) {
+  for (const records of SIZES.jar) {
     const job = await client.runJar(jarId, { args: [work, String(records)], parallelism: 1 })
     const { netRuntimeMs, accumulators } = await job.result()
     runs.push({ ms: netRuntimeMs, complete: accumulators.complete })
   }
-  return rateOf(work, SIZES.jar, runs.slice(1))
+  return rateOf(work, SIZES.jar, runs)
 }
 
 async function rateOfPython(python: string, work: Work): Promise<number> {
@@ -53,18 +53,16 @@ async function againstJava(lab: Lab): Promise<Map<Work, Comparison>> {
   const client = new ClusterClient(cluster.url)
   const results = new Map<Work, Comparison>()
   try {
-    const [javaId, typescriptId] = [
-      await client.uploadJar(java),
-      await client.uploadJar(typescript),
-    ]
+    const ids = {
+      flink: await client.uploadJar(java),
+      flinklet: await client.uploadJar(typescript),
+    }
     for (const work of ['count', 'windows'] as const) {
-      results.set(work, {
-        work: `On Flink, ${WORKS[work]}: against Java`,
-        unit: 'per second',
-        flink: await rateOfJar(client, javaId, work),
-        flinklet: await rateOfJar(client, typescriptId, work),
-        goal: 0.5,
-      })
+      const rates = await lab.inTurns({ warmUp: 1, measured: 3 }, (side) =>
+        rateOfJar(client, ids[side], work),
+      )
+      const title = `On Flink, ${WORKS[work]}: against Java`
+      results.set(work, { work: title, unit: 'per second', goal: 0.5, ...rates })
     }
   } finally {
     await client.close().then(cluster.close)
@@ -75,7 +73,7 @@ async function againstJava(lab: Lab): Promise<Map<Work, Comparison>> {
 export const onFlink: Scenario = {
   name: 'on-flink',
   method:
-    "A running count of 1,000 keys, and a sum over tumbling windows of 100 records for each key, at parallelism 1 with heap state and a checkpoint every second. The packaged TypeScript job and the same job in Java run on one Flink 2.2 cluster. If `PYFLINK_ENV` names a conda environment with `apache-flink`, the job also runs there, in PyFlink's own MiniCluster, with bundles of 100,000 records and a state cache that holds every key. The rate is from the difference between a small and a large run, after one to warm up.",
+    "A running count of 1,000 keys, and a sum over tumbling windows of 100 records for each key, at parallelism 1 with heap state and a checkpoint every second. The packaged TypeScript job and the same job in Java run on one Flink 2.2 cluster. If `PYFLINK_ENV` names a conda environment with `apache-flink`, the job also runs there, in PyFlink's own MiniCluster, with bundles of 100,000 records and a state cache that holds every key. The rate is from the difference between a small and a large run. Java and TypeScript take turns; median of 3 after 1.",
   async run(lab) {
     const java = await againstJava(lab)
     const results = [...java.values()]

@@ -46,13 +46,18 @@ export const count: Scenario = {
 export const input: Scenario = {
   name: 'input',
   method:
-    "The keyed count of 10 and then 100 million records, after a run to warm up. Memory is the process's peak after each.",
+    "The keyed count of 10 and then 100 million records, three times over after a run to warm up. Time is the median, and memory the process's peak after each of the first pair.",
   async run() {
-    const sizes = [10e6, 10e6, 100e6].map(String)
+    const sizes = [10e6, 10e6, 100e6, 10e6, 100e6, 10e6, 100e6].map(String)
     const runs = countRuns(await runFlinklet(['run', KEYED_COUNT, '--', ...sizes]))
     const [small, large] = [at(runs, 1), at(runs, 2)]
+    const msOf = (...indexes: number[]): number => median(indexes.map((n) => at(runs, n).ms))
     return [
-      { work: 'Ten times the input: time', limit: 12, ...growth(small.ms, large.ms, 'ms') },
+      {
+        work: 'Ten times the input: time',
+        limit: 12,
+        ...growth(msOf(1, 3, 5), msOf(2, 4, 6), 'ms'),
+      },
       {
         work: 'Ten times the input: memory',
         limit: 1.2,

@@ -14,7 +14,7 @@ import { DealtSource } from './dealt-source.js'
 import { keysOf, readInput } from './input.js'
 import type { Line } from './line.js'
 import { createMembers, type Member } from './members.js'
-import { type MemberSnapshot, type StartCommand, type TaskCommand } from './protocol.js'
+import type { MemberSnapshot, StartCommand, TaskCommand } from './protocol.js'
 import { Reports } from './reports.js'
 import { StateCache } from './state-cache.js'
 
