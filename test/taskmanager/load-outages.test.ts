@@ -1,5 +1,5 @@
 import t from 'tap'
-import { loadCluster, node, pipeline, restartAfter } from '../support/load.js'
+import { from, loadCluster, node, pipeline, restartAfter } from '../support/load.js'
 
 const OVERLOAD = { 'Source: in': { rate: 5000 }, work: { capacity: 1000 } }
 const STEADY = { 'Source: in': { rate: 1000 }, work: { capacity: 1000 } }
@@ -76,6 +76,45 @@ t.test('regions that the dead TaskManager did not run go on once it is noticed',
   await succeed('POST', '/sim/faults', { effect: 'lose-taskmanager', detection: 'heartbeat' })
   await advance(60_000)
   t.strictSame(await job.each(0, 'Source__in.numRecordsIn'), [30_000, 30_000])
+})
+
+t.test('regions that the dead TaskManager does not run go on meanwhile', async (t) => {
+  const { advance, get, run, succeed } = await loadCluster(t, { taskManagers: 3, slots: 1 })
+  const job = await run({
+    configuration: restartAfter('1 s'),
+    nodes: [
+      node(1, 'Source: in', 2),
+      node(2, 'out', 2, { ...from(1, 'FORWARD'), chainingStrategy: 'HEAD' }),
+    ],
+    load: { 'Source: in': { rate: 1000, watermarkDelay: 0 } },
+  })
+  const { now } = await get(job.path)
+  await advance(10_000)
+  await succeed('POST', '/sim/faults', { effect: 'lose-taskmanager', detection: 'heartbeat' })
+  await advance(40_000)
+  t.strictSame(await job.each(1, 'numRecordsIn'), [5000, 25_000])
+  t.strictSame(await job.each(1, 'numRecordsInPerSecond'), [0, 500])
+  t.strictSame(await job.each(1, 'currentInputWatermark'), [now + 10_000, now + 50_000])
+  t.strictSame(await job.each(0, 'Source__in.pendingRecords'), [20_000, 0])
+  const { stretches } = await get(`/sim${job.path}/series`)
+  t.has(stretches.at(-1), { read: 500, written: 500, backlog: [0, 20_000] })
+  await advance(20_000)
+  t.strictSame(await job.each(0, 'Source__in.numRecordsIn'), [30_000, 35_000])
+})
+
+t.test('a region stops whole with one of its tasks, and averaged rates fall', async (t) => {
+  const configuration = { 'sim.metrics.rate-window': '20 s' }
+  const cluster = await loadCluster(t, { taskManagers: 2, slots: 1, configuration })
+  const { advance, get, run, succeed } = cluster
+  const job = await run(pipeline(STEADY))
+  await advance(30_000)
+  await succeed('POST', '/sim/faults', { effect: 'lose-taskmanager', detection: 'heartbeat' })
+  await advance(10_000)
+  t.strictSame(await job.each(1, 'numRecordsInPerSecond'), [250, 250])
+  await advance(20_000)
+  t.strictSame(await job.each(1, 'numRecordsInPerSecond'), [0, 0])
+  const { stretches } = await get(`/sim${job.path}/series`)
+  t.has(stretches.at(-1), { read: 0, written: 0, backlog: [0, 30_000] })
 })
 
 t.test('hundreds of backlogs drain through one bottleneck, and no record is lost', async (t) => {

@@ -26,7 +26,7 @@ export class Readings {
   readonly #vertices: readonly SimulatedVertex[]
   readonly #options: ReadingOptions
   readonly #now: number
-  #watermarks: Map<TaskGroup, number> | undefined
+  readonly #watermarks = new Map<TaskGroup, number>()
 
   constructor(vertices: readonly SimulatedVertex[], options: ReadingOptions, now: number) {
     this.#vertices = vertices
@@ -47,10 +47,11 @@ export class Readings {
     const counts = this.#counts(task)
     const rates = this.#rates(task)
     const state = task.stoppedAt === undefined ? task.group.stateAt(this.#now) : undefined
+    const watermark = task.lastWatermark ?? this.watermark(task.group)
     return {
       io: this.#io(vertex, task, counts),
       perSecond: { ...NO_IO, ...this.#crossing(vertex, rates), ...this.#times(task) },
-      watermark: task.ended ? Number.POSITIVE_INFINITY : this.#watermark(task.group),
+      watermark: task.ended ? Number.POSITIVE_INFINITY : watermark,
       chain: {
         input: { count: counts.input, perSecond: rates.input },
         output: { count: counts.output, perSecond: rates.output },
@@ -61,6 +62,11 @@ export class Readings {
         ...this.#position(vertex, attempt.subtask),
       }),
     }
+  }
+
+  watermark(group: TaskGroup): number {
+    if (!this.#watermarks.has(group)) findWatermarks(group.run, this.#now, this.#watermarks)
+    return this.#watermarks.get(group) ?? Number.NEGATIVE_INFINITY
   }
 
   #counts(task: SimulatedTask): TaskCounts {
@@ -99,15 +105,15 @@ export class Readings {
   }
 
   /** As in Flink, a window that reaches back before the start still divides by its whole length. */
-  #rates({ group: { run, flow }, last, share }: SimulatedTask): Totals {
+  #rates({ group: { run, flow }, last, share, ended, stoppedAt }: SimulatedTask): Totals {
     const { rateWindowMs } = this.#options
     const { model, startedAt } = run
-    if (last) return NOTHING
+    if (ended || stoppedAt !== undefined || (last && rateWindowMs === 0)) return NOTHING
     if (rateWindowMs === 0) return plus(NOTHING, model.rates(flow, this.#now), share)
     const from = this.#now - rateWindowMs
     const earlier = from <= startedAt ? NOTHING : model.totalsAt(flow, from, this.#now)
-    const growth = plus(model.totals(flow, this.#now), earlier, -1)
-    return plus(NOTHING, growth, (share * 1000) / rateWindowMs)
+    const growth = plus(last ?? model.totals(flow, this.#now), earlier, -1)
+    return growth.input > 0 ? plus(NOTHING, growth, (share * 1000) / rateWindowMs) : NOTHING
   }
 
   #times({ group: { run, flow }, last, share, stoppedAt }: SimulatedTask): Partial<IoMetrics> {
@@ -127,12 +133,6 @@ export class Readings {
       wholeShareOf(spread, subtask, read + pending) - wholeShareOf(spread, subtask, read)
     if (load.partitions === undefined) return { pendingRecords }
     return { pendingRecords, offsets: () => offsetsOf(spread, subtask, read) }
-  }
-
-  #watermark(group: TaskGroup): number {
-    this.#watermarks ??= new Map()
-    if (!this.#watermarks.has(group)) findWatermarks(group.run, this.#now, this.#watermarks)
-    return this.#watermarks.get(group) ?? Number.NEGATIVE_INFINITY
   }
 }
 

@@ -29,11 +29,7 @@ export class Run {
   readonly model: FlowModel
   /** In the order of the model's vertices. */
   readonly groups: TaskGroup[] = []
-  /** Set while the savepoint of a stop is being taken. */
-  stopping = false
   readonly #context: RunContext
-  /** On a dead TaskManager. They hold up the others until they are cancelled. */
-  readonly #dead = new Set<SimulatedTask>()
   #timer: Timer | undefined
 
   constructor(flows: readonly VertexFlow[], context: RunContext, now: number) {
@@ -49,16 +45,8 @@ export class Run {
     for (const group of this.groups) group.stateAt(now)
   }
 
-  findDeadTasks(): void {
-    for (const { running } of this.groups) {
-      for (const task of running)
-        if (task.attempt.taskManager?.silentSince !== undefined) this.#dead.add(task)
-    }
-  }
-
   /** In topological order, so that the end of the data passes through the job in one go. */
   endChange(now: number): void {
-    this.model.paused = this.stopping || this.#hasDeadTask()
     for (const group of this.model.paused ? [] : this.groups) {
       if (!group.flow.running || !this.#isDone(group, now)) continue
       for (const task of group.running) {
@@ -74,14 +62,6 @@ export class Run {
   close(): void {
     this.#timer?.cancel()
     this.#timer = undefined
-  }
-
-  #hasDeadTask(): boolean {
-    for (const task of this.#dead) {
-      if (!task.last) return true
-      this.#dead.delete(task)
-    }
-    return false
   }
 
   #isDone({ flow, vertex: { shape }, finishedOnRestore }: TaskGroup, now: number): boolean {

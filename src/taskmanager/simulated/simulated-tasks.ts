@@ -2,6 +2,8 @@ import type { StatePayload } from '../../checkpoint/snapshot.js'
 import type { Clock } from '../../core/clock.js'
 import { at } from '../../core/errors.js'
 import { merged } from '../../core/merged.js'
+import type { JobGraph } from '../../graph/job-graph.js'
+import { pipelinedRegions } from '../../graph/regions.js'
 import type {
   Accumulator,
   CheckpointRequest,
@@ -31,6 +33,7 @@ export class SimulatedTasks implements TaskExecutorGateway {
   readonly commitsOnCheckpoint = false
   readonly #options: SimulatedTasksOptions
   readonly #clock: Clock
+  readonly #jobGraph: JobGraph
   readonly #jobMaster: JobMasterGateway
   readonly #durationMs: number | undefined
   readonly #vertices: readonly SimulatedVertex[]
@@ -48,6 +51,7 @@ export class SimulatedTasks implements TaskExecutorGateway {
     const { clock, load, rateWindowMs } = options
     this.#options = options
     this.#clock = clock
+    this.#jobGraph = context.jobGraph
     this.#jobMaster = context.jobMaster
     this.#durationMs = JOB_DURATION.get(configuration)
     this.#vertices = load.vertices
@@ -81,7 +85,7 @@ export class SimulatedTasks implements TaskExecutorGateway {
   /** One that runs some of the tasks has died, and the JobManager has yet to notice. */
   taskManagerDied(): void {
     this.#change(this.#runs, () => {
-      for (const run of this.#runs) run.findDeadTasks()
+      for (const run of this.#runs) this.#haltDeadRegions(run)
     })
   }
 
@@ -104,7 +108,7 @@ export class SimulatedTasks implements TaskExecutorGateway {
       else this.#jobMaster.updateTaskState(attempt, 'RUNNING')
     }
     this.#runs.add(run)
-    run.findDeadTasks()
+    this.#haltDeadRegions(run)
     run.endChange(now)
   }
 
@@ -207,8 +211,24 @@ export class SimulatedTasks implements TaskExecutorGateway {
   #pause(stopCheckpointId: number | undefined): void {
     this.#stopCheckpointId = stopCheckpointId
     this.#change(this.#runs, () => {
-      for (const run of this.#runs) run.stopping = stopCheckpointId !== undefined
+      for (const run of this.#runs) run.model.paused = stopCheckpointId !== undefined
     })
+  }
+
+  /** Tasks on a dead TaskManager hold up those that they exchange records with, and no others. */
+  #haltDeadRegions({ groups }: Run): void {
+    const tasks = groups.flatMap(({ running }) => [...running])
+    const dead = tasks.filter(({ attempt }) => attempt.taskManager?.silentSince !== undefined)
+    if (dead.length === 0) return
+    const widths = this.#vertices.map(({ width }) => width)
+    const { regionOf } = pipelinedRegions(this.#jobGraph, widths)
+    const region = ({ attempt }: SimulatedTask): number =>
+      at(at(regionOf, attempt.vertexIndex), attempt.subtask)
+    const deadRegions = new Set(dead.map(region))
+    const halted = tasks.filter((task) => deadRegions.has(region(task)))
+    const readings = this.#readings()
+    for (const task of halted) task.lastWatermark = readings.watermark(task.group)
+    for (const task of halted) task.group.halt(task, false)
   }
 
   #awaitCheckpoint(task: SimulatedTask): void {

@@ -212,6 +212,8 @@ export class SimulatedTask {
   /** Set once it processes no more records: the totals then, and how far its source had read. */
   last: Totals | undefined
   lastRead = 0
+  /** Set if a dead TaskManager has stopped its records: the watermark that it had then. */
+  lastWatermark: number | undefined
   /** Set once it has finished or was cancelled. */
   stoppedAt: number | undefined
   /** Whether it got to the end of its data. */
