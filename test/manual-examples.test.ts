@@ -7,7 +7,6 @@ import { flinklet, startFlinklet } from './support/cli.js'
 import { temporaryFolder } from './support/folders.js'
 import { repoPath } from './support/recordings.js'
 import { restCluster } from './support/rest.js'
-import { pipeline } from './support/scripted-cluster.js'
 import { jarOf, recordedUpload, uploadJar } from './support/uploads.js'
 
 const blocks = (page: string, language?: string) =>
@@ -46,6 +45,21 @@ t.test('the job of the page on stored formats outlives its killed server', async
   t.match(await flinklet(['list', '-m', second.url]), { code: 0, stdout: /RUNNING/ })
 })
 
+t.test('the first job of the page on running jobs counts alike in both places', async (t) => {
+  const lines = blocks('running-jobs')[0]!.split('\n')
+  const [embedded, start, remote] = lines.map((line) => line.replace(/ *#.*/, ''))
+  const { url } = await serve(t, start!)
+  const counts = async (line: string) => {
+    const args = line.replace('127.0.0.1:8081', url).split(' ').slice(1)
+    const { code, stdout, stderr } = await flinklet(args, { cwd: repoPath('') })
+    t.equal(code, 0, stderr)
+    return stdout.match(/^\S+\t\d+$/gm)
+  }
+  const expected = await counts(embedded!)
+  t.match(expected?.[0], /^the\t/)
+  t.strictSame(await counts(remote!), expected)
+})
+
 t.test('the plan of its page compiles to what the page shows', async (t) => {
   const [plan, , shown] = blocks('plans')
   const cwd = temporaryFolder(t)
@@ -58,9 +72,9 @@ t.test('the plan of its page compiles to what the page shows', async (t) => {
 })
 
 t.test('the report on the savepoints page is an excerpt of a real one', async (t) => {
-  const args = ['check', '--savepoint', 'snapshots/orders-canonical', 'graphs/uid-renamed.bin.gz']
-  const { stdout } = await flinklet(args, { cwd: repoPath('test/recordings/savepoints') })
-  const [, ...lines] = blocks('savepoints')[1]!.split('\n')
+  const [cd, command, ...lines] = blocks('savepoints')[1]!.split('\n')
+  const cwd = repoPath(cd!.split(' ')[2]!)
+  const { stdout } = await flinklet(command!.split(' ').slice(2), { cwd })
   const pieces = lines.flatMap((line) => line.split('...')).filter(Boolean)
   t.ok(pieces.length > 5)
   t.strictSame(
@@ -96,16 +110,11 @@ t.test("the command line's first example stops a job and restores it wider", asy
 
 t.test("the load model's example has the backlog and busy time that its page states", async (t) => {
   const rest = await restCluster(t)
-  const [source, step] = pipeline([1, 1]).nodes
+  const bodies = blocks('load-model')[0]!.matchAll(/-d '({.*?})'/gs)
+  const [plan, load] = Array.from(bodies, ([, json]) => JSON.parse(json!))
+  const [source, step] = plan.nodes
   const submit = (parallelism: number, more = {}) =>
-    rest.submit({
-      nodes: [
-        { ...source, type: 'Source: orders' },
-        { ...step, type: 'enrich', parallelism },
-      ],
-      ...more,
-    })
-  const load = JSON.parse(/-d '(.*)'/.exec(blocks('load-model')[0]!)![1]!)
+    rest.submit({ nodes: [source, { ...step, parallelism }], ...more })
   const read = async (jobId: string) => {
     const { vertices } = await rest.get(`/jobs/${jobId}`)
     const metric = async (index: number, name: string) =>
@@ -117,7 +126,7 @@ t.test("the load model's example has the backlog and busy time that its page sta
       await metric(1, 'busyTimeMsPerSecond'),
     ]
   }
-  const narrow = await submit(2)
+  const narrow = await submit(step.parallelism)
   await rest.succeed('PUT', `/sim/jobs/${narrow}/load`, load)
   await rest.advance(10_000)
   t.same(await read(narrow), [30_000, 1000])

@@ -80,7 +80,7 @@ t.test('every link leads somewhere, and the README links every page', async (t) 
         .replace(/[^\w -]/g, '')
         .replaceAll(' ', '-'),
     )
-  const broken = pages.flatMap((page) => {
+  const broken = [...pages, 'CHANGELOG.md', 'CONTRIBUTING.md'].flatMap((page) => {
     const prose = read(page).replace(/```.*?```/gs, '')
     return [...prose.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(
       ([link, file, anchor]) => {

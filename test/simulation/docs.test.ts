@@ -8,15 +8,17 @@ import { flinklet } from '../support/cli.js'
 import { repoPath } from '../support/recordings.js'
 import { simCluster } from './support.js'
 
-const page = readFileSync(repoPath('docs/testing.md'), 'utf8')
+const page = ['testing', 'faults', 'journal']
+  .map((name) => readFileSync(repoPath(`docs/${name}.md`), 'utf8'))
+  .join('')
 const blocks = (language: string) =>
   [...page.matchAll(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, 'gs'))].map((match) => match[1]!)
 
-t.test("the testing page's programs print what their comments say", async (t) => {
+t.test('the programs of the pages on testing print what their comments say', async (t) => {
   // Inside the package, where its own name resolves.
   const folder = mkdtempSync(repoPath('build/docs-'))
   t.teardown(() => rmSync(folder, { recursive: true }))
-  t.equal(blocks('js').length, 4)
+  t.equal(blocks('js').length, 5)
   for (const example of blocks('js')) {
     const script = join(folder, 'example.js')
     writeFileSync(script, example)
@@ -25,7 +27,7 @@ t.test("the testing page's programs print what their comments say", async (t) =>
   }
 })
 
-t.test('its scenario and rules are accepted, and it names every effect and field', async (t) => {
+t.test('their scenario and rules are accepted, and they name every effect and field', async (t) => {
   const { sim } = await simCluster(t, { scenario: parse(blocks('yaml')[0]!) })
   for (const rule of blocks('json')) await sim.addFault(JSON.parse(rule))
   t.equal((await sim.faults()).length, 7)

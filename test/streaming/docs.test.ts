@@ -6,7 +6,7 @@ import { flinklet } from '../support/cli.js'
 import { repoPath } from '../support/recordings.js'
 
 t.test('the examples of the pages on writing jobs compile, and print their comments', async (t) => {
-  const names = ['writing-jobs', 'state', 'windows', 'joins', 'async-io', 'testing-functions']
+  const names = 'writing-jobs state windows joins async-io files testing-functions'.split(' ')
   const page = names.map((name) => readFileSync(repoPath(`docs/${name}.md`), 'utf8')).join('')
   const examples = [...page.matchAll(/```ts\n(.*?)```/gs)].map((match) => match[1]!)
   t.ok(examples.length > 0)
