@@ -28,7 +28,7 @@ export function findStateAstray(
   const stateful = pairing.operators.filter(receivesState)
   for (const operator of stateful) {
     keyedWithoutKey(operator, pairing, findings)
-    findings.faults.push(...keyGroupsChanged(operator, pairing))
+    keyGroupsChanged(operator, pairing, findings)
   }
   for (const fault of misdirected(stateful, pairing)) findings.faults.push(fault)
   droppedOperators(pairing, successors, findings)
@@ -47,20 +47,18 @@ function keyedWithoutKey(operator: StatefulOperator, pairing: Pairing, findings:
     })
 }
 
-function keyGroupsChanged(operator: StatefulOperator, pairing: Pairing): Finding[] {
+function keyGroupsChanged(operator: StatefulOperator, pairing: Pairing, findings: Findings): void {
   const { state, maxParallelism, vertex } = operator
-  if (maxParallelism === state.maxParallelism || vertex.maxParallelism > 0) return []
-  if (!handlesOf(state).some(isKeyed)) return []
+  if (maxParallelism === state.maxParallelism || vertex.maxParallelism > 0) return
+  if (!handlesOf(state).some(isKeyed)) return
   const head = pairing.chains.get(vertex)?.[0] ?? operator
-  return [
-    {
-      kind: 'key-groups-changed',
-      operatorIds: [operator.id],
-      message: `${operatorLabel(operator)} would run with max parallelism ${maxParallelism} on state written for ${state.maxParallelism}, because another operator of its chain decides that value. Keys will not find their state, and no error says so.`,
-      fix: `Set max parallelism ${state.maxParallelism} on the operators of the chain, or keep the other operator out of it with startNewChain().`,
-      change: { operatorId: head.id, maxParallelism: state.maxParallelism },
-    },
-  ]
+  findings.faults.push({
+    kind: 'key-groups-changed',
+    operatorIds: [operator.id],
+    message: `${operatorLabel(operator)} would run with max parallelism ${maxParallelism} on state written for ${state.maxParallelism}, because another operator of its chain decides that value. Keys will not find their state, and no error says so.`,
+    fix: `Set max parallelism ${state.maxParallelism} on the operators of the chain, or keep the other operator out of it with startNewChain().`,
+    change: { operatorId: head.id, maxParallelism: state.maxParallelism },
+  })
 }
 
 /** A new name under the same uid is only a new name, unless the old one is now another's. */

@@ -1,4 +1,4 @@
-import type { OperatorState, StateHandle } from '../checkpoint/snapshot.js'
+import type { StateHandle } from '../checkpoint/snapshot.js'
 import { boolean, option, text } from '../core/configuration.js'
 import { some } from '../core/words.js'
 import { CHECKPOINT_INTERVAL, CLAIM_MODE } from '../graph/options.js'
@@ -11,7 +11,7 @@ import {
   type StatefulOperator,
 } from './pairing.js'
 import { handlesOf, serializerName } from './snapshot/describe.js'
-import type { StateFiles } from './snapshot/state-files.js'
+import type { Examiner } from './snapshot/state-files.js'
 
 type Backend = 'hashmap' | 'rocksdb' | 'forst'
 
@@ -34,21 +34,18 @@ const LAYOUT_WORDS = {
 }
 
 /** The failures of tasks that the job and `_metadata` show, although the JobManager accepts. */
-export function foretellFailures(
-  pairing: Pairing,
-  files: ReadonlyMap<OperatorState, StateFiles>,
-): Finding[] {
+export function foretellFailures(pairing: Pairing, files: Examiner): Finding[] {
   const stateful = pairing.operators.filter(receivesState)
   return [
     ...stateful.flatMap((operator) => [
-      ...keyTypeChanged(operator),
-      ...backendChanged(operator, pairing),
-      ...inFlightEdgeChanged(operator),
-      ...(files.get(operator.state)?.problems ?? []).map((one) => damagedFile([operator.id], one)),
+      keyTypeChanged(operator),
+      backendChanged(operator, pairing),
+      inFlightEdgeChanged(operator),
+      ...files(operator.state).problems.map((problem) => damagedFile([operator.id], problem)),
     ]),
-    ...unreadableByFunctions(stateful, pairing),
-    ...changelogUnclaimed(pairing),
-  ]
+    unreadableByFunctions(stateful, pairing),
+    changelogUnclaimed(pairing),
+  ].filter((fault) => fault !== undefined)
 }
 
 export function damagedFile(operatorIds: Finding['operatorIds'], problem: string): Finding {
@@ -61,12 +58,12 @@ export function damagedFile(operatorIds: Finding['operatorIds'], problem: string
 }
 
 /** Only Flink's own serializers are known to be named after their snapshots. */
-function keyTypeChanged(operator: StatefulOperator): Finding[] {
+function keyTypeChanged(operator: StatefulOperator): Finding | undefined {
   const stored = handlesOf(operator.state).find((handle) => handle.keySerializer)?.keySerializer
   const { keySerializer } = operator.node
-  if (!keySerializer || !stored?.startsWith('org.apache.flink.')) return []
+  if (!keySerializer || !stored?.startsWith('org.apache.flink.')) return undefined
   const [before, now] = [serializerName(stored), serializerName(keySerializer)]
-  return before === now ? [] : [keyChange(operator, before, now)]
+  return before === now ? undefined : keyChange(operator, before, now)
 }
 
 export function keyChange(operator: StatefulOperator, oldType: string, newType: string): Finding {
@@ -89,73 +86,68 @@ function backendOf(setting = 'hashmap'): Backend | undefined {
     : undefined
 }
 
-function backendChanged(operator: StatefulOperator, { jobGraph }: Pairing): Finding[] {
-  if (!hasKey(operator.node)) return []
+function backendChanged(operator: StatefulOperator, { jobGraph }: Pairing): Finding | undefined {
+  if (!hasKey(operator.node)) return undefined
   const setting = STATE_BACKEND.get(jobGraph.configuration)
   const backend = backendOf(setting)
   const layout = handlesOf(operator.state).find(({ kind }) => kind === 'managedKeyed')?.keyedLayout
-  if (!layout || !backend || !CANNOT_READ[layout].includes(backend)) return []
+  if (!layout || !backend || !CANNOT_READ[layout].includes(backend)) return undefined
   const picked = setting ? `the job's ${backend} backend` : "Flink's default backend, hashmap,"
   const keep = `Keep the backend that wrote the snapshot${layout === 'canonical' ? '' : ', or switch between hashmap and RocksDB through a canonical savepoint'}.`
-  return [
-    {
-      kind: 'state-backend-changed',
-      operatorIds: [operator.id],
-      message: `The keyed state of ${operatorLabel(operator)} is in ${LAYOUT_WORDS[layout]}, which ${picked} cannot read. Its task will fail.`,
-      fix: setting
-        ? keep
-        : `${keep} If the cluster picks one, say so with -D state.backend.type=rocksdb.`,
-    },
-  ]
+  return {
+    kind: 'state-backend-changed',
+    operatorIds: [operator.id],
+    message: `The keyed state of ${operatorLabel(operator)} is in ${LAYOUT_WORDS[layout]}, which ${picked} cannot read. Its task will fail.`,
+    fix: setting
+      ? keep
+      : `${keep} If the cluster picks one, say so with -D state.backend.type=rocksdb.`,
+  }
 }
 
 /** The first checkpoint after a restore that claims nothing is a full one, and a changelog has none. */
-function changelogUnclaimed({ jobGraph: { configuration }, found }: Pairing): Finding[] {
-  if (found.snapshot.writer !== 'flink' || !CHANGELOG.get(configuration)) return []
+function changelogUnclaimed({ jobGraph: { configuration }, found }: Pairing): Finding | undefined {
+  if (found.snapshot.writer !== 'flink' || !CHANGELOG.get(configuration)) return undefined
   if (CLAIM_MODE.get(configuration) !== 'NO_CLAIM' || CHECKPOINT_INTERVAL.get(configuration) <= 0)
-    return []
-  return [
-    {
-      kind: 'changelog-without-claim',
-      operatorIds: [],
-      message:
-        'The job keeps a changelog and is restored in NO_CLAIM mode. Its tasks will fail at the first checkpoint.',
-      fix: `Restore in CLAIM mode, and say so with -D ${CLAIM_MODE.key}=CLAIM.`,
-    },
-  ]
+    return undefined
+  return {
+    kind: 'changelog-without-claim',
+    operatorIds: [],
+    message:
+      'The job keeps a changelog and is restored in NO_CLAIM mode. Its tasks will fail at the first checkpoint.',
+    fix: `Restore in CLAIM mode, and say so with -D ${CLAIM_MODE.key}=CLAIM.`,
+  }
 }
 
 /** Flink aligns pointwise edges, so data on one, or on no edge at all, was another edge's. */
-function inFlightEdgeChanged(operator: StatefulOperator): Finding[] {
+function inFlightEdgeChanged(operator: StatefulOperator): Finding | undefined {
   const { inputs, operators } = operator.vertex
-  if (operators.at(-1)?.id !== operator.id) return []
+  if (operators.at(-1)?.id !== operator.id) return undefined
   const misplaced = handlesOf(operator.state)
     .flatMap(({ kind, channelIndexes = [] }) => (kind === 'inputChannel' ? channelIndexes : []))
     .some((gate) => inputs[gate]?.distribution !== 'ALL_TO_ALL')
-  if (!misplaced) return []
-  return [
-    {
-      kind: 'in-flight-edge-changed',
-      operatorIds: [operator.id],
-      message: `${operatorLabel(operator)} has in-flight data from an all-to-all edge that is now pointwise or gone. Its task can fail.`,
-      fix: 'Keep that edge as it was, or restore from a savepoint, which has no in-flight data.',
-    },
-  ]
+  if (!misplaced) return undefined
+  return {
+    kind: 'in-flight-edge-changed',
+    operatorIds: [operator.id],
+    message: `${operatorLabel(operator)} has in-flight data from an all-to-all edge that is now pointwise or gone. Its task can fail.`,
+    fix: 'Keep that edge as it was, or restore from a savepoint, which has no in-flight data.',
+  }
 }
 
-function unreadableByFunctions(stateful: readonly StatefulOperator[], pairing: Pairing): Finding[] {
-  if (!pairing.executed) return []
+function unreadableByFunctions(
+  stateful: readonly StatefulOperator[],
+  pairing: Pairing,
+): Finding | undefined {
+  if (!pairing.executed) return undefined
   const foreign = stateful.filter(({ state }) =>
     handlesOf(state).some(({ payload }) => !payload || payload.format.startsWith('simulated/')),
   )
-  if (foreign.length === 0) return []
+  if (foreign.length === 0) return undefined
   const writer = pairing.found.snapshot.writer === 'flink' ? 'Flink' : 'a simulated job'
-  return [
-    {
-      kind: 'state-not-executable',
-      operatorIds: foreign.map(({ id }) => id),
-      message: `The state of ${some(foreign.map(operatorLabel))} was written by ${writer}, and a TypeScript job's functions cannot read it.`,
-      fix: 'Restore from a snapshot of an executed job, or run this one with -D sim.job.mode=simulated.',
-    },
-  ]
+  return {
+    kind: 'state-not-executable',
+    operatorIds: foreign.map(({ id }) => id),
+    message: `The state of ${some(foreign.map(operatorLabel))} was written by ${writer}, and a TypeScript job's functions cannot read it.`,
+    fix: 'Restore from a snapshot of an executed job, or run this one with -D sim.job.mode=simulated.',
+  }
 }

@@ -15,7 +15,7 @@ import {
   summarize,
 } from './snapshot/describe.js'
 import { type SnapshotSource, withSnapshot } from './snapshot/open-snapshot.js'
-import { examineStateFiles, type StateFiles } from './snapshot/state-files.js'
+import { type Examiner, type StateFiles, stateFileExaminer } from './snapshot/state-files.js'
 
 interface InspectOptions extends JavaSettings {
   readonly dataDir?: string | undefined
@@ -65,10 +65,10 @@ interface Tally extends Pick<StateContents, 'scope' | 'name' | 'entries' | 'size
 export function inspectSnapshot(path: string, options: InspectOptions): Promise<SnapshotContents> {
   return withSnapshot(path, options, async (source) => {
     const { snapshot } = source.found
-    const files = examineStateFiles(source.found)
+    const files = stateFileExaminer(source.found)
     const home = snapshot.writer === 'flink' && (options.flinkHome ?? flinkHomeFolder())
     const counted = home ? await countEntries(source, files, { ...options, flinkHome: home }) : []
-    const all = [...files.values()]
+    const all = snapshot.operators.map(files)
     const copied = snapshot.operators.flatMap((state) => source.remote.filesToCopy(state))
     return {
       ...summarize(source.found),
@@ -86,14 +86,14 @@ export function inspectSnapshot(path: string, options: InspectOptions): Promise<
 
 async function countEntries(
   { found, remote }: SnapshotSource,
-  files: ReadonlyMap<OperatorState, StateFiles>,
+  files: Examiner,
   options: InspectOptions & { readonly flinkHome: string },
 ): Promise<Partial<OperatorContents>[]> {
   const jars = options.jars?.map((jar) => resolve(jar)) ?? []
   const flink = openFlinkHome(options.flinkHome)
   const rehearsal = new Rehearsal({ ...options, flink, found, guarded: jars.length > 0 })
   const count = async (state: OperatorState): Promise<Partial<OperatorContents>> => {
-    const { unseen = 0, problems = [] } = files.get(state) ?? {}
+    const { unseen, problems } = files(state)
     const isWhole = problems.length === 0 && unseen <= remote.filesToCopy(state).length
     if (!isWhole || handlesOf(state).length === 0) return {}
     const outcome = await remote.withFiles(found, state, () =>

@@ -8,6 +8,8 @@ import type { JobGraph, JobVertex } from '../graph/job-graph.js'
 import { decideParallelism } from '../graph/parallelism.js'
 import type { PlanNode } from '../graph/plan.js'
 import type { FoundSnapshot } from '../storage/read-snapshot.js'
+import type { Findings } from './findings.js'
+import type { Examiner } from './snapshot/state-files.js'
 
 export interface CheckRequest {
   readonly jobGraph: JobGraph
@@ -40,6 +42,13 @@ export interface Pairing extends CheckRequest {
   readonly operators: readonly JobOperator[]
   /** The same, by vertex. */
   readonly chains: ReadonlyMap<JobVertex, readonly JobOperator[]>
+}
+
+/** A check under way. */
+export interface Check {
+  readonly pairing: Pairing
+  readonly files: Examiner
+  readonly findings: Findings
 }
 
 export function pair(request: CheckRequest): Pairing {

@@ -1,8 +1,7 @@
-import type { OperatorFacts } from '../checkpoint/rehearsal-facts.js'
-import type { OperatorState } from '../checkpoint/snapshot.js'
 import { some } from '../core/words.js'
-import type { Findings } from './findings.js'
+import type { Finding } from './findings.js'
 import {
+  type Check,
   type JobOperator,
   operatorLabel,
   type Pairing,
@@ -12,22 +11,20 @@ import {
 import { judge } from './proofs/judge.js'
 import { judgeSwaps } from './proofs/judge-unclaimed.js'
 import { simulatedFacts } from './proofs/simulated.js'
-import type { Trial } from './proofs/trial.js'
+import type { Evidence, Trial } from './proofs/trial.js'
 import { handlesOf } from './snapshot/describe.js'
-import type { StateFiles } from './snapshot/state-files.js'
 
 /** Restores one operator with the job's own code. Returns nothing if it has said why it cannot. */
-export type Prover = (
-  operator: StatefulOperator,
-  check: { pairing: Pairing; files: ReadonlyMap<OperatorState, StateFiles>; findings: Findings },
-) => Promise<Trial | undefined>
+export type Prover = (operator: StatefulOperator, check: Check) => Promise<Evidence | undefined>
 
-/** The code that is at hand, by whose state it reads. */
-export interface Provers {
+/** The code of a job that is at hand, by whose state it reads. */
+export interface JobCode {
   readonly flink?: Prover
   readonly module?: Prover
   /** Opens an operator that gets no state. Asked after all those that do. */
-  readonly start?: (operator: JobOperator, check: Parameters<Prover>[1]) => Promise<void>
+  readonly start?: (operator: JobOperator, check: Check) => Promise<void>
+  /** What is in doubt about the graph itself. Asked last. */
+  readonly doubts?: () => readonly Finding[]
 }
 
 type Writer = 'flink' | 'module' | 'simulated'
@@ -43,28 +40,25 @@ const WITHOUT_CODE = {
   },
 }
 
-export function trialOf(operator: StatefulOperator, facts: OperatorFacts, pairing: Pairing): Trial {
-  return { operator, facts, allowNonRestoredState: pairing.allowNonRestoredState }
-}
-
 /** Tries the restore of each operator that gets state, and notes what that shows. */
-export async function prove(check: Parameters<Prover>[1], provers: Provers): Promise<void> {
+export async function prove(check: Check, code: JobCode): Promise<void> {
   const { pairing, findings } = check
+  const { allowNonRestoredState } = pairing
   const trials: Trial[] = []
   const unread = { flink: [] as StatefulOperator[], module: [] as StatefulOperator[] }
   for (const operator of worthTrying(check)) {
     const writer = writerOf(operator, pairing)
-    const trial =
+    const evidence =
       writer === 'simulated'
-        ? trialOf(operator, simulatedFacts(operator), pairing)
-        : await provers[writer]?.(operator, check)
-    if (trial) trials.push(trial)
-    else if (writer !== 'simulated' && !provers[writer]) unread[writer].push(operator)
+        ? { facts: simulatedFacts(operator) }
+        : await code[writer]?.(operator, check)
+    if (evidence) trials.push({ ...evidence, operator, allowNonRestoredState })
+    else if (writer !== 'simulated' && !code[writer]) unread[writer].push(operator)
   }
   for (const trial of trials) judge(trial, findings)
   judgeSwaps(trials, findings)
   for (const operator of pairing.operators.filter((one) => !receivesState(one)))
-    if (pairing.found.snapshot.writer === 'flink') await provers.start?.(operator, check)
+    if (pairing.found.snapshot.writer === 'flink') await code.start?.(operator, check)
   for (const writer of ['flink', 'module'] as const) {
     if (unread[writer].length === 0) continue
     const { why, fix } = WITHOUT_CODE[writer]
@@ -75,10 +69,11 @@ export async function prove(check: Parameters<Prover>[1], provers: Provers): Pro
       fix,
     })
   }
+  findings.unproven.push(...(code.doubts?.() ?? []))
 }
 
 /** All but those whose state is known not to reach them whole. */
-function worthTrying({ pairing, findings }: Parameters<Prover>[1]): StatefulOperator[] {
+function worthTrying({ pairing, findings }: Check): StatefulOperator[] {
   if (pairing.verdict.faults.some(({ kind }) => kind === 'metadata-too-new')) return []
   const hopeless = new Set(
     findings.faults

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { checkSavepoint } from '../../src/index.js'
@@ -27,6 +28,31 @@ t.test('check takes a module, with its arguments and flags', async (t) => {
     t.match(check, { code, stdout }, args.join(' '))
   })
   await Promise.all(checks)
+})
+
+const LARGE = `import { existsSync, writeFileSync } from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
+import { StreamExecutionEnvironment } from 'flinklet'
+const env = StreamExecutionEnvironment.getExecutionEnvironment()
+env.fromGenerator(() => 'x'.repeat(2 ** 21), { recordsPerSecond: 10 }).uid('texts')
+  .keyBy(() => 1).reduce((first) => first).uid('first').addSink(() => writeFileSync('kept', ''))
+const job = await env.executeAsync()
+while (!existsSync('kept')) await setTimeout(10)
+await job.stop({ targetDirectory: 'savepoints' })`
+
+t.test('a large state file, which only the module reads, is held to its checksum', async (t) => {
+  const cwd = folderWith(t, { 'job.mjs': LARGE })
+  await flinklet(['run', 'job.mjs', '-p', '1'], { cwd })
+  const savepoint = join(cwd, 'savepoints', readdirSync(join(cwd, 'savepoints'))[0]!)
+  const check = () => checkSavepoint({ savepoint, job: join(cwd, 'job.mjs') })
+  t.has(await check(), { verdict: 'restored' })
+
+  const files = readdirSync(savepoint).map((name) => join(savepoint, name))
+  const large = files.find((file) => statSync(file).size > 2 ** 21)!
+  writeFileSync(large, readFileSync(large).fill('y', 2 ** 20, 2 ** 20 + 1))
+  const { verdict, faults } = await check()
+  t.strictSame([verdict, faults.length], ['failed', 1])
+  t.match(faults[0], { kind: 'state-file-unreadable', uid: 'first', message: /checksum does not/ })
 })
 
 const COUNTS = `import { fileSink, StreamExecutionEnvironment, TumblingProcessingTimeWindows } from 'flinklet'

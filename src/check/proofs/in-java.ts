@@ -1,24 +1,20 @@
 import type { OperatorFacts } from '../../checkpoint/rehearsal-facts.js'
-import type { OperatorState } from '../../checkpoint/snapshot.js'
 import type { SerializedThrowable } from '../../core/errors.js'
 import { count } from '../../core/words.js'
 import type { Finding, Findings } from '../findings.js'
 import { damagedFile } from '../foretold.js'
 import type { Denial, Outcome, Rehearsal } from '../java/rehearsal.js'
 import { RemoteFileError, type RemoteFiles } from '../java/remote-files.js'
-import { type JobOperator, operatorLabel, type Pairing, type StatefulOperator } from '../pairing.js'
+import { type Check, type JobOperator, operatorLabel, type StatefulOperator } from '../pairing.js'
 import { handlesOf, isInFlight } from '../snapshot/describe.js'
-import { filesOf, type StateFiles } from '../snapshot/state-files.js'
-import { limitOf } from './judge.js'
+import { filesOf } from '../snapshot/state-files.js'
+import { limitOf, notRehearsed } from './judge.js'
 import { exceptionOf, STAGING } from './judge-state.js'
-import type { Trial } from './trial.js'
+import type { Evidence } from './trial.js'
 
-export interface JavaProof {
-  readonly pairing: Pairing
-  readonly files: ReadonlyMap<OperatorState, StateFiles>
+export interface JavaProof extends Check {
   readonly rehearsal: Rehearsal
   readonly remote: RemoteFiles
-  readonly findings: Findings
 }
 
 const DENIAL_WORDS: Record<Denial['kind'], string> = {
@@ -38,19 +34,15 @@ export function describeDenials(denials: readonly Denial[]): { tried: string; fl
 export async function rehearse(
   operator: StatefulOperator,
   proof: JavaProof,
-): Promise<Trial | undefined> {
-  const { pairing, rehearsal, findings } = proof
+): Promise<Evidence | undefined> {
+  const { rehearsal, findings } = proof
   findings.unproven.push(...unreadKinds(operator))
   const outcome = await restore(operator, proof)
   const denials = rehearsal.denialsOf(operator.id)
   const hindered = denials.length > 0
   if (hindered) findings.unproven.push(denied(operator, denials))
   if (!outcome) return undefined
-  if ('facts' in outcome) {
-    const { allowNonRestoredState } = pairing
-    const { maxHeapBytes } = rehearsal
-    return { operator, facts: outcome.facts, allowNonRestoredState, hindered, maxHeapBytes }
-  }
+  if ('facts' in outcome) return { ...outcome, hindered, maxHeapBytes: rehearsal.maxHeapBytes }
   if ('silence' in outcome) {
     if (!hindered) judgeSilence(operator, outcome, findings)
   } else if (!judgeUnreadableJob(operator, outcome.failure, proof))
@@ -62,7 +54,7 @@ export async function rehearse(
 export function judgeUnreadableJob(
   operator: JobOperator,
   failure: SerializedThrowable,
-  { rehearsal, findings }: Pick<JavaProof, 'rehearsal' | 'findings'>,
+  { rehearsal, findings }: JavaProof,
 ): boolean {
   const isOwn = rehearsal.denialsOf('main').length === 0 && !limitOf(failure, { operator })
   if (!isOwn || !failure.className.endsWith('Job$Unreadable')) return false
@@ -86,7 +78,7 @@ async function restore(
   { pairing, files, rehearsal, remote, findings }: JavaProof,
 ): Promise<Outcome<OperatorFacts> | undefined> {
   const { id, state, node, parallelism, maxParallelism } = operator
-  const absent = (files.get(state)?.unseen ?? 0) - remote.filesToCopy(state).length
+  const absent = files(state).unseen - remote.filesToCopy(state).length
   if (
     absent > 0 &&
     pairing.found.folder.scheme === 'file' &&
@@ -113,11 +105,6 @@ async function restore(
     else findings.unproven.push(notRehearsed(operator, error.message, fix))
     return undefined
   }
-}
-
-function notRehearsed(operator: JobOperator, why: string, fix: string): Finding {
-  const message = `${operatorLabel(operator)} cannot be rehearsed: ${why.replace(/\.?$/, '.')}`
-  return { kind: 'not-rehearsed', operatorIds: [operator.id], message, fix }
 }
 
 function denied(operator: StatefulOperator, denials: readonly Denial[]): Finding {

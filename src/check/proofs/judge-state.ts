@@ -12,6 +12,7 @@ const TTL = ' with TTL'
 const KRYO = ' (Kryo)'
 const MIGRATE =
   'keep the old state under its name beside a new one, and move each entry over when its key is next seen'
+export const KRYO_FIX = `Kryo cannot follow a change of fields. Keep the classes in the state as they were, or ${MIGRATE}.`
 
 const KIND_WORDS = new Map([
   ['SPLIT_DISTRIBUTE', 'list'],
@@ -92,13 +93,9 @@ export function entriesUnreadable(operator: StatefulOperator, state: StateFacts)
     message: `${stateSubject(operator, state)} cannot be read by the new job: ${amount} failed. Its task will fail when it comes to one.`,
     ...(firstUnreadable && { exception: exceptionOf(firstUnreadable) }),
     fix: usesKryo(state)
-      ? kryoFix()
+      ? KRYO_FIX
       : 'Keep the job able to read the old form, as by a serializer that knows its version, or give the new form a new name.',
   }
-}
-
-export function kryoFix(): string {
-  return `Kryo cannot follow a change of fields. Keep the classes in the state as they were, or ${MIGRATE}.`
 }
 
 export function usesKryo({ stored }: StateFacts): boolean {
@@ -123,7 +120,7 @@ export function doubtAbout(operator: StatefulOperator, state: StateFacts): Findi
       ...about(operator, state),
       message: `${subject} has ${count(state.leftOver, 'entry', 'entries')} that the new serializer does not read to the end. Flink raises no error, but the values may be wrong.`,
       fix: usesKryo(state)
-        ? kryoFix()
+        ? KRYO_FIX
         : 'Give the serializer a snapshot that migrates the old form.',
     }
   if (!state.opaque || state.entries === 0) return undefined

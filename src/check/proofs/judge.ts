@@ -11,8 +11,8 @@ import {
   doubtAbout,
   entriesUnreadable,
   exceptionOf,
+  KRYO_FIX,
   keysMisplaced,
-  kryoFix,
   STAGING,
   stateSubject,
   typeChanged,
@@ -97,7 +97,7 @@ function restoreFaults(trial: Trial, failure: SerializedThrowable, foretold: Fin
         : `The state of ${operatorLabel(operator)} cannot be restored${names && `, in one of ${names}`}. Its task will fail.`,
       exception,
       fix: suspects.some(usesKryo)
-        ? kryoFix()
+        ? KRYO_FIX
         : 'Keep the classes, serializers and connector that wrote it. If they are as they were, the snapshot is damaged: restore from another.',
     },
   ]
@@ -132,12 +132,7 @@ export function limitOf(
   trial: { operator: JobOperator; maxHeapBytes?: number },
 ): Finding | undefined {
   const { operator, maxHeapBytes = Number.POSITIVE_INFINITY } = trial
-  const unproven = (why: string, fix: string): Finding => ({
-    kind: 'not-rehearsed',
-    operatorIds: [operator.id],
-    message: `${operatorLabel(operator)} cannot be rehearsed: ${why}.`,
-    fix,
-  })
+  const unproven = (why: string, fix: string): Finding => notRehearsed(operator, why, fix)
   const isLarge = operator.state && operatorStateSize(operator.state) * HEAP_FACTOR > maxHeapBytes
   for (const { className, message } of causeChain(failure)) {
     if (className === 'flinklet.snapshot.Unsupported') return unproven(message, STAGING)
@@ -153,6 +148,11 @@ export function limitOf(
       return unproven(`a native library does not load here (${message})`, STAGING)
   }
   return undefined
+}
+
+export function notRehearsed(operator: JobOperator, why: string, fix: string): Finding {
+  const message = `${operatorLabel(operator)} cannot be rehearsed: ${why.replace(/\.?$/, '.')}`
+  return { kind: 'not-rehearsed', operatorIds: [operator.id], message, fix }
 }
 
 /** The denial itself is reported. */

@@ -35,7 +35,7 @@ export async function openJar(
       executed: false,
       uids,
       flink: (operator, check) => rehearse(operator, { ...check, rehearsal, remote }),
-      start: (operator, check) => startEmpty(operator, { ...check, rehearsal }),
+      start: (operator, check) => startEmpty(operator, { ...check, rehearsal, remote }),
       doubts: () => hinderedMain(rehearsal.denialsOf('main')),
       end: () => rehearsal.end(),
     }

@@ -7,12 +7,14 @@ import { loadOperator } from '../../taskmanager/executed/state-transfer.js'
 import { JOB_MODE } from '../../taskmanager/options.js'
 import type { OpenedJob } from '../check-job.js'
 import type { CheckOptions } from '../check-options.js'
-import { type Prover, trialOf } from '../prove.js'
+import { damagedFile } from '../foretold.js'
+import type { Prover } from '../prove.js'
+import { stateFileExaminer } from '../snapshot/state-files.js'
 
 /** Runs the module up to its job, in the process that will then read its operators' state. */
 export async function openModule(file: JobFile, options: CheckOptions): Promise<OpenedJob> {
   const planned = new PlannedModule(options.signal)
-  const module: Prover = async (operator, { pairing }) => {
+  const module: Prover = async (operator, { pairing, findings }) => {
     const { node, state, parallelism, maxParallelism } = operator
     const { checkpointId, type } = pairing.found.snapshot
     options.onProgress?.({ step: 'read', subject: node.type })
@@ -25,7 +27,11 @@ export async function openModule(file: JobFile, options: CheckOptions): Promise<
       stopped: type !== undefined && isStop(type),
       state: loadOperator(state),
     })
-    return trialOf(operator, facts, pairing)
+    // The module holds files to their checksums as it reads them, so only a failure may be damage.
+    const hasFailed = facts.failures.some(({ step }) => step === 'restore')
+    const problems = hasFailed ? stateFileExaminer(pairing.found)(state).problems : []
+    findings.faults.push(...problems.map((problem) => damagedFile([operator.id], problem)))
+    return problems.length > 0 ? undefined : { facts }
   }
   try {
     const plan = await planned.plan(file.path, options)

@@ -12,10 +12,8 @@ interface StartFacts {
 }
 
 /** Opens a function that gets no state. It has nothing to prove, so only its own failure counts. */
-export async function startEmpty(
-  operator: JobOperator,
-  { pairing, rehearsal, findings }: Pick<JavaProof, 'pairing' | 'rehearsal' | 'findings'>,
-): Promise<void> {
+export async function startEmpty(operator: JobOperator, proof: JavaProof): Promise<void> {
+  const { pairing, rehearsal, findings } = proof
   const { id, node, vertex, parallelism, maxParallelism } = operator
   const chain = pairing.chains.get(vertex) ?? []
   if (chain.some(({ state }) => state?.fullyFinished) || parallelism > maxParallelism) return
@@ -25,7 +23,7 @@ export async function startEmpty(
   if (rehearsal.denialsOf(id).length > 0) return
   if ('silence' in outcome) return judgeSilence(operator, outcome, findings)
   if ('failure' in outcome) {
-    judgeUnreadableJob(operator, outcome.failure, { rehearsal, findings })
+    judgeUnreadableJob(operator, outcome.failure, proof)
     return
   }
   const { stateless, step = 'create', failure } = outcome.facts

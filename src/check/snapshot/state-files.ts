@@ -2,8 +2,9 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { OperatorState, StateFile } from '../../checkpoint/snapshot.js'
 import { messageOf } from '../../core/errors.js'
+import { runNow } from '../../core/io.js'
 import { count } from '../../core/words.js'
-import { isOfSameJob } from '../../storage/flink-state-files.js'
+import { locateStateFiles } from '../../storage/flink-state-files.js'
 import type { FoundSnapshot } from '../../storage/read-snapshot.js'
 import { handlesOf } from './describe.js'
 
@@ -28,56 +29,51 @@ export function filesOf(operator: OperatorState): StateFile[] {
   return [...files.values()]
 }
 
-export function examineStateFiles(found: FoundSnapshot): Map<OperatorState, StateFiles> {
-  const examine = found.metadata ? verifyOwn : flinksExaminer(found)
-  return new Map(found.snapshot.operators.map((operator) => [operator, examine(operator)]))
+export type Examiner = (operator: OperatorState) => StateFiles
+
+/** With `readLater`, a large file of Flinklet's is left for its reader to hold to its checksum. */
+export function stateFileExaminer(found: FoundSnapshot, readLater = false): Examiner {
+  return found.metadata ? (operator) => verifyOwn(operator, readLater) : flinksExaminer(found)
 }
 
-function verifyOwn(operator: OperatorState): StateFiles {
+function verifyOwn(operator: OperatorState, readLater: boolean): StateFiles {
   const problems = new Set<string>()
-  const payloads = new Set(handlesOf(operator).flatMap((handle) => handle.payload ?? []))
-  for (const payload of payloads) {
+  const handles = new Map(handlesOf(operator).map((handle) => [handle.payload, handle]))
+  handles.delete(undefined)
+  for (const { payload, requireFiles } of handles.values()) {
     try {
-      payload.read()
+      if (readLater) requireFiles?.()
+      else payload?.read()
     } catch (error) {
       problems.add(messageOf(error))
     }
   }
-  return { total: payloads.size, unseen: 0, problems: [...problems] }
+  return { total: handles.size, unseen: 0, problems: [...problems] }
 }
 
-/**
- * If none of the files beside `_metadata` is here, it was copied alone, and their absence says
- * nothing. So too for those elsewhere, unless the checkpoint still lies where Flink wrote it.
- */
-function flinksExaminer({ snapshot, folder }: FoundSnapshot): (of: OperatorState) => StateFiles {
-  const localOf = ({ path, relative }: StateFile): string =>
-    relative ? join(folder.local, path) : path.replace(/^file:/, '')
-  const local = snapshot.operators.flatMap(filesOf).filter(({ path }) => !isRemote(path))
-  const sizes = new Map(local.map((file) => [file.path, sizeOf(localOf(file))]))
-  const isHere = (file: StateFile): boolean =>
-    sizes.get(file.path) !== undefined || (!file.relative && isOfSameJob(folder, localOf(file)))
-  const groupsHere = new Set(local.filter(isHere).map(({ relative }) => relative))
+function flinksExaminer(found: FoundSnapshot): Examiner {
+  const placeOf = ({ path, relative }: StateFile): { local: string } | undefined => {
+    if (isRemote(path)) return undefined
+    return { local: relative ? join(found.folder.local, path) : path.replace(/^file:/, '') }
+  }
+  const locate = runNow(locateStateFiles(found, placeOf))
   return (operator) => {
     const files = filesOf(operator)
-    const seen = files.filter(({ path, relative }) => sizes.has(path) && groupsHere.has(relative))
-    const problems = seen.flatMap((file) => {
-      const size = sizes.get(file.path)
-      if (size === undefined) return `The state file ${localOf(file)} is missing.`
-      return size < file.size ? cutShort(localOf(file), size, file) : []
-    })
-    return { total: files.length, unseen: files.length - seen.length, problems }
+    const problems = files.flatMap((file) => damageOf(file, locate(file)) ?? [])
+    return { total: files.length, unseen: files.filter((file) => !locate(file)).length, problems }
+  }
+}
+
+function damageOf(file: StateFile, local: string | undefined): string | undefined {
+  if (local === undefined) return undefined
+  try {
+    const { size } = statSync(local)
+    return size < file.size ? cutShort(local, size, file) : undefined
+  } catch {
+    return `The state file ${local} is missing.`
   }
 }
 
 export function cutShort(name: string, size: number, file: StateFile): string {
   return `The state file ${name} is cut short: it has ${count(size, 'byte')} of ${count(file.size, 'byte')}.`
-}
-
-function sizeOf(path: string): number | undefined {
-  try {
-    return statSync(path).size
-  } catch {
-    return undefined
-  }
 }
