@@ -1,15 +1,17 @@
+import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
+import { packageFile } from '../core/package-file.js'
 import { COMMANDS } from './commands/index.js'
 import { EXIT, reportError } from './errors.js'
 import { rewriteFlinkFlags } from './flags/common.js'
 import { printable, surviveClosedPipes } from './print/terminal.js'
-import { packageVersion } from './version.js'
 
 /** Loads only the command that `args` names, which keeps `serve` quick to start. */
 async function runCommand(args: readonly string[]): Promise<void> {
+  const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'))
   const program = new Command('flinklet')
     .description("Apache Flink's JobManager, simulated.")
-    .version(packageVersion())
+    .version(version)
     .enablePositionalOptions()
     .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .exitOverride()

@@ -1,8 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from 'commander'
+import { type Command, InvalidArgumentError } from 'commander'
 import { checkSavepoint } from '../../check/check-savepoint.js'
 import { PERMISSIONS, type Permission } from '../../check/java/settings.js'
 import type { CheckReport } from '../../check/report.js'
-import { type Configuration, oneOf } from '../../core/configuration.js'
+import { oneOf } from '../../core/configuration.js'
 import { FLINK_VERSIONS, type FlinkVersion } from '../../core/flink-version.js'
 import { EXIT } from '../errors.js'
 import {
@@ -12,24 +12,18 @@ import {
   parsedAs,
   repeated,
 } from '../flags/common.js'
-import { printReport } from '../print/check-text.js'
+import { type Leniency, printReport } from '../print/check-text.js'
 import { printJson } from '../print/terminal.js'
-import { attended, dataDirOption, timeoutOption } from './reading.js'
+import { attended, dataDirOption, type ReadingFlags, timeoutOption } from './reading.js'
 
-interface CheckFlags {
+interface CheckFlags extends ReadingFlags, Leniency {
   readonly savepoint: string
   readonly allowNonRestoredState?: boolean
-  readonly allowUnproven?: boolean
   readonly allow?: readonly Permission[]
-  readonly strict?: boolean
-  readonly json?: boolean
   readonly flinkVersion?: FlinkVersion
-  readonly dataDir?: string
   readonly class?: string
   readonly classpath?: readonly string[]
   readonly parallelism?: number
-  readonly timeout?: number
-  readonly D?: Configuration
 }
 
 const EXIT_CODES = `
@@ -48,11 +42,10 @@ export function define(command: Command): void {
     .option('--allow-unproven', 'exit with 0 in place of 3')
     .option('--strict', 'fail on warnings too')
     .addOption(jsonOption())
-    .addOption(
-      new Option(
-        '--flink-version <version>',
-        "the release that restores, 2.2 or 1.20 (default: the graph's own, else 2.2)",
-      ).argParser(parsedAs(oneOf(...FLINK_VERSIONS))),
+    .option(
+      '--flink-version <version>',
+      "the release that restores, 2.2 or 1.20 (default: the graph's own, else 2.2)",
+      parsedAs(oneOf(...FLINK_VERSIONS)),
     )
     .option('-c, --class <name>', "a jar's entry class")
     .option('-C, --classpath <url>', "add to a jar's class path; may be repeated", repeated)
@@ -75,17 +68,9 @@ function permissions(text: string, earlier: readonly Permission[] = []): Permiss
 }
 
 async function check(job: string, args: string[], flags: CheckFlags): Promise<void> {
-  const report = await attended((hooks) =>
-    checkSavepoint({
-      ...flags,
-      ...hooks,
-      job,
-      args,
-      entryClass: flags.class,
-      classpaths: flags.classpath,
-      configuration: flags.D,
-      timeoutMs: flags.timeout,
-    }),
+  const { class: entryClass, classpath: classpaths } = flags
+  const report = await attended(flags, (settings) =>
+    checkSavepoint({ ...flags, ...settings, job, args, entryClass, classpaths }),
   )
   if (flags.json) printJson(report)
   else printReport(report, flags)

@@ -6,19 +6,14 @@ import {
   type StateContents,
 } from '../../check/inspect-snapshot.js'
 import { serializerName, summaryLine } from '../../check/snapshot/describe.js'
-import type { Configuration } from '../../core/configuration.js'
 import { count, formatSize } from '../../core/words.js'
 import { configurationOption, jsonOption, repeated } from '../flags/common.js'
 import { formatTable } from '../print/table.js'
 import { oneLine, print, printJson } from '../print/terminal.js'
-import { attended, dataDirOption, timeoutOption } from './reading.js'
+import { attended, dataDirOption, type ReadingFlags, timeoutOption } from './reading.js'
 
-interface InspectFlags {
-  readonly dataDir?: string
-  readonly json?: boolean
+interface InspectFlags extends ReadingFlags {
   readonly jar?: readonly string[]
-  readonly timeout?: number
-  readonly D?: Configuration
 }
 
 export function define(command: Command): void {
@@ -34,9 +29,8 @@ export function define(command: Command): void {
 }
 
 async function inspect(path: string, flags: InspectFlags): Promise<void> {
-  const { dataDir, jar: jars, D: configuration, timeout: timeoutMs } = flags
-  const contents = await attended((hooks) =>
-    inspectSnapshot(path, { ...hooks, dataDir, jars, configuration, timeoutMs }),
+  const contents = await attended(flags, (settings) =>
+    inspectSnapshot(path, { ...settings, dataDir: flags.dataDir, jars: flags.jar }),
   )
   if (flags.json) printJson(contents)
   else print(render(contents).join('\n'))

@@ -6,7 +6,7 @@ import { flinkForPackaging, jarsIn, writeJar } from '../../packaging/flink-jar.j
 import { askForGraph, BOOT, bundleWorker } from '../../packaging/flink-worker.js'
 import { openJobFile } from '../../packaging/loading/job-file.js'
 import { prepareModule } from '../../workers/load-module.js'
-import { configurationOption } from '../flags/common.js'
+import { configurationOption, repeated } from '../flags/common.js'
 import { print, printError } from '../print/terminal.js'
 
 interface PackageFlags {
@@ -21,11 +21,7 @@ export function define(command: Command): void {
     .argument('<file>', 'a job module')
     .argument('[args...]', 'after --: the arguments for a cluster whose JobManager has no Node')
     .requiredOption('-o, --output <jar>', 'the jar to write')
-    .option(
-      '--jar <jar>',
-      "a connector's jar, whose contents are added; may be repeated",
-      (jar: string, earlier: readonly string[] = []) => [...earlier, jar],
-    )
+    .option('--jar <jar>', "a connector's jar, whose contents are added; may be repeated", repeated)
     .option('--node <path>', 'where Node is on the TaskManagers (default: on their PATH)')
     .addOption(configurationOption())
     .action(packageJob)

@@ -1,6 +1,6 @@
 import { Option } from 'commander'
 import type { CheckProgress, JavaSettings } from '../../check/java/settings.js'
-import { duration } from '../../core/configuration.js'
+import { type Configuration, duration } from '../../core/configuration.js'
 import { formatSize } from '../../core/words.js'
 import { CommandError } from '../errors.js'
 import { parsedAs } from '../flags/common.js'
@@ -19,6 +19,13 @@ const DOING: Record<CheckProgress['step'], string> = {
   read: 'Reading',
 }
 
+export interface ReadingFlags {
+  readonly dataDir?: string
+  readonly json?: boolean
+  readonly timeout?: number
+  readonly D?: Configuration
+}
+
 export function dataDirOption(): Option {
   return new Option('--data-dir <dir>', "find s3:// and the like in this server's data directory")
 }
@@ -33,7 +40,8 @@ export function timeoutOption(): Option {
 
 /** Reports the progress of a long read on stderr, and ends it on Ctrl-C. */
 export async function attended<T>(
-  read: (hooks: Pick<JavaSettings, 'signal' | 'onProgress'>) => Promise<T>,
+  { D: configuration, timeout: timeoutMs }: ReadingFlags,
+  read: (settings: JavaSettings) => Promise<T>,
 ): Promise<T> {
   const abort = new AbortController()
   const started = performance.now()
@@ -50,7 +58,8 @@ export async function attended<T>(
     abort.abort(new CommandError('Interrupted.', exitCodeOf(signal))),
   )
   try {
-    return await read({ signal: abort.signal, onProgress: (progress) => (latest = progress) })
+    const { signal } = abort
+    return await read({ configuration, timeoutMs, signal, onProgress: (now) => (latest = now) })
   } finally {
     clearInterval(ticker)
     stopListening()

@@ -8,7 +8,7 @@ import { withOverrides } from '../../graph/overrides.js'
 import { type JobFile, openJobFile } from '../../packaging/loading/job-file.js'
 import { loadJobGraph } from '../../packaging/loading/load-job-graph.js'
 import { addClusterOptions, clientFor, namesCluster, waitOptions } from '../flags/cluster-flags.js'
-import { parallelismOption, parsedAs } from '../flags/common.js'
+import { parallelismOption, parsedAs, repeated } from '../flags/common.js'
 import { attend, type RunFlags, runJob, submitOptions } from '../running/run-job.js'
 
 export function define(command: Command): void {
@@ -28,7 +28,7 @@ export function define(command: Command): void {
     .option(
       '-j, --jarfile <jar>',
       "a jar with a serialized graph's classes or a module's connector; may be repeated",
-      (jar: string, earlier: readonly string[] = []) => [...earlier, jar],
+      repeated,
     )
     .option('--shutdown-on-attached-exit', 'changes nothing: an interrupt always cancels the job')
   addClusterOptions(command, 'an embedded one').action(run)

@@ -1,19 +1,17 @@
 import { type Command, Option } from 'commander'
 import { InvalidInputError } from '../../core/errors.js'
 import {
-  addClusterOptions,
-  type ClusterFlags,
+  addSavepointOptions,
   connect,
-  idAndDirectory,
   pathForCluster,
-  savepointTypeOption,
+  type SavepointFlags,
+  savepointRequest,
 } from '../flags/cluster-flags.js'
 import { print, printJson } from '../print/terminal.js'
 
-interface SavepointFlags extends ClusterFlags {
+interface TakeOrDisposeFlags extends SavepointFlags {
   readonly dispose?: string
   readonly detached?: boolean
-  readonly type?: 'CANONICAL' | 'NATIVE'
 }
 
 export function define(command: Command): void {
@@ -27,10 +25,9 @@ export function define(command: Command): void {
       ]),
     )
     .option('--detached', 'print the trigger id and do not wait')
-    .addOption(savepointTypeOption())
-  addClusterOptions(command).action(
-    (id: string | undefined, directory: string | undefined, flags: SavepointFlags) => {
-      if (flags.dispose === undefined) return take(id, pathForCluster(directory, flags), flags)
+  addSavepointOptions(command).action(
+    (id: string | undefined, directory: string | undefined, flags: TakeOrDisposeFlags) => {
+      if (flags.dispose === undefined) return take(id, directory, flags)
       if (id === undefined) return dispose(pathForCluster(flags.dispose, flags), flags)
       throw new InvalidInputError("--dispose takes a savepoint's path and no job id.")
     },
@@ -39,12 +36,11 @@ export function define(command: Command): void {
 
 async function take(
   argument: string | undefined,
-  targetDirectory: string | undefined,
-  flags: SavepointFlags,
+  directory: string | undefined,
+  flags: TakeOrDisposeFlags,
 ): Promise<void> {
-  const { client, wait } = connect(flags)
-  const { jobId } = client.job(idAndDirectory(argument, undefined).id)
-  const options = { ...wait, targetDirectory, format: flags.type }
+  const { job, options } = savepointRequest(argument, directory, flags)
+  const { client, jobId } = job
   if (flags.detached) {
     const triggerId = await client.triggerSavepoint(jobId, options)
     if (flags.json) printJson({ jobId, triggerId })
@@ -56,7 +52,7 @@ async function take(
   else print(`Savepoint completed. Path: ${savepointPath}`)
 }
 
-async function dispose(savepointPath: string, flags: SavepointFlags): Promise<void> {
+async function dispose(savepointPath: string, flags: TakeOrDisposeFlags): Promise<void> {
   const { client, wait } = connect(flags)
   await client.disposeSavepoint(savepointPath, wait)
   if (flags.json) printJson({ disposed: savepointPath })

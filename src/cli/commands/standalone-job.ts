@@ -5,6 +5,7 @@ import type { ApplicationOptions, ProgramFactory } from '../../cluster/applicati
 import type { Configuration } from '../../core/configuration.js'
 import { InvalidInputError, stackTrace } from '../../core/errors.js'
 import { FLINK_RELEASES } from '../../core/flink-version.js'
+import { parseId } from '../../core/ids.js'
 import { ApplicationError } from '../../dispatcher/application.js'
 import {
   CLAIM_MODE,
@@ -141,7 +142,7 @@ function jobOptions({
   fromSavepoint,
   allowNonRestoredState,
 }: StandaloneFlags): Configuration {
-  if (jobId !== undefined && !/^[0-9a-f]{32}$/i.test(jobId))
+  if (jobId !== undefined && !parseId(jobId))
     throw new InvalidInputError(`--job-id must be 32 hexadecimal digits, not "${jobId}".`)
   return {
     ...(jobId && { [FIXED_JOB_ID.key]: jobId.toLowerCase() }),

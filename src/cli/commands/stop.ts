@@ -1,18 +1,14 @@
 import type { Command } from 'commander'
 import {
-  addClusterOptions,
-  type ClusterFlags,
-  connect,
-  idAndDirectory,
-  pathForCluster,
-  savepointTypeOption,
+  addSavepointOptions,
+  type SavepointFlags,
+  savepointRequest,
 } from '../flags/cluster-flags.js'
 import { print, printJson } from '../print/terminal.js'
 
-interface StopFlags extends ClusterFlags {
+interface StopFlags extends SavepointFlags {
   readonly savepointPath?: string | true
   readonly drain?: boolean
-  readonly type?: 'CANONICAL' | 'NATIVE'
 }
 
 export function define(command: Command): void {
@@ -21,17 +17,12 @@ export function define(command: Command): void {
     .argument('[job-id]', 'the job to stop')
     .option('-p, --savepoint-path [directory]', "where the savepoint goes (default: the cluster's)")
     .option('-d, --drain', 'end event time first, so that every window and timer fires')
-    .addOption(savepointTypeOption())
-  addClusterOptions(command).action(stop)
+  addSavepointOptions(command).action(stop)
 }
 
 async function stop(argument: string | undefined, flags: StopFlags): Promise<void> {
-  const { client, wait } = connect(flags)
-  const { id, directory } = idAndDirectory(argument, flags.savepointPath)
-  const targetDirectory = pathForCluster(directory, flags)
-  const job = client.job(id)
-  const options = { ...wait, targetDirectory, drain: flags.drain, format: flags.type }
-  const savepointPath = await job.stop(options)
+  const { job, options } = savepointRequest(argument, flags.savepointPath, flags)
+  const savepointPath = await job.stop({ ...options, drain: flags.drain })
   if (flags.json) printJson({ jobId: job.jobId, savepointPath })
   else print(`Savepoint completed. Path: ${savepointPath}`)
 }

@@ -1,7 +1,8 @@
 import { isAbsolute, resolve } from 'node:path'
-import { type Command, Option } from 'commander'
+import type { Command } from 'commander'
 import { isLoopback } from '../../client/client-configuration.js'
-import { ClusterClient } from '../../client/cluster-client.js'
+import { ClusterClient, type JobHandle } from '../../client/cluster-client.js'
+import type { SavepointOptions } from '../../client/operations.js'
 import type { WaitOptions } from '../../client/waiting.js'
 import {
   type Configuration,
@@ -10,6 +11,7 @@ import {
   oneOf,
   option,
   text,
+  without,
 } from '../../core/configuration.js'
 import { InvalidInputError } from '../../core/errors.js'
 import { parseId } from '../../core/ids.js'
@@ -35,10 +37,14 @@ export function addClusterOptions(command: Command, fallback = '127.0.0.1:8081')
     .addOption(jsonOption())
 }
 
-export function savepointTypeOption(): Option {
-  return new Option('--type <format>', 'canonical (the default) or native').argParser(
-    parsedAs(oneOf('CANONICAL', 'NATIVE')),
-  )
+export interface SavepointFlags extends ClusterFlags {
+  readonly type?: 'CANONICAL' | 'NATIVE'
+}
+
+export function addSavepointOptions(command: Command): Command {
+  const format = parsedAs(oneOf('CANONICAL', 'NATIVE'))
+  command.option('--type <format>', 'canonical (the default) or native', format)
+  return addClusterOptions(command)
 }
 
 export function namesCluster({ jobmanager, D = {} }: ClusterFlags): boolean {
@@ -50,8 +56,7 @@ export function clientFor({ jobmanager: url, token, D = {} }: ClusterFlags): Clu
 }
 
 export function withoutClientOptions(configuration: Configuration = {}): Configuration {
-  const entries = Object.entries(configuration)
-  return Object.fromEntries(entries.filter(([key]) => !CLIENT_KEYS.includes(key)))
+  return without(configuration, CLIENT_KEYS)
 }
 
 export function waitOptions({ D = {} }: ClusterFlags): WaitOptions {
@@ -70,14 +75,18 @@ export function connect(flags: ClusterFlags): { client: ClusterClient; wait: Wai
 }
 
 /** A flag whose directory is optional takes the job's id for it, as in `cancel -s JOB_ID`. */
-export function idAndDirectory(
+export function savepointRequest(
   argument: string | undefined,
   flag: string | true | undefined,
-): { id: string; directory?: string } {
+  flags: SavepointFlags,
+): { job: JobHandle; options: SavepointOptions } {
+  const { client, wait } = connect(flags)
   const value = typeof flag === 'string' ? flag : undefined
-  if (argument !== undefined) return { id: argument, directory: value }
-  if (value !== undefined && parseId(value)) return { id: value }
-  throw new InvalidInputError('The id of a job is missing. "flinklet list" shows them.')
+  const id = argument ?? parseId(value ?? '')
+  if (id === undefined)
+    throw new InvalidInputError('The id of a job is missing. "flinklet list" shows them.')
+  const targetDirectory = argument === undefined ? undefined : pathForCluster(value, flags)
+  return { job: client.job(id), options: { ...wait, targetDirectory, format: flags.type } }
 }
 
 /** A server on this machine has a working directory of its own, which the user did not mean. */

@@ -5,7 +5,7 @@ import { count, formatSize } from '../../core/words.js'
 import { formatTable } from './table.js'
 import { oneLine, print, printStyled } from './terminal.js'
 
-interface Leniency {
+export interface Leniency {
   readonly strict?: boolean
   readonly allowUnproven?: boolean
 }
