@@ -1,5 +1,6 @@
 import { at } from '../core/errors.js'
 import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
+import { numberIn } from '../core/group-by.js'
 import type { JobVertexId } from '../core/ids.js'
 import { Chaining, groupOf } from './chaining.js'
 import { DisjointSets } from './disjoint-sets.js'
@@ -117,7 +118,6 @@ export function asMadeIncrementally(jobGraph: JobGraph): JobGraph {
     // A named group is made anew at each step.
     const name = groupOf(head.plan)
     const group = name === 'default' ? `${index}` : `${stepOf.get(vertex)} ${name}`
-    if (!groups.has(group)) groups.set(group, groups.size)
     const inputs = head.inEdges.flatMap((edge) => {
       const producer = owners.get(edge.source.plan.id)
       if (!producer || producer === vertex) return []
@@ -128,7 +128,7 @@ export function asMadeIncrementally(jobGraph: JobGraph): JobGraph {
       id: idOf(head.plan.id),
       name: prefixed ? vertex.name.replace(/\d+/, `${index}`) : vertex.name,
       maxParallelism: maxima.get(vertex) ?? -1,
-      slotSharingGroup: groups.get(group) ?? 0,
+      slotSharingGroup: numberIn(groups, group),
       operators: vertex.operators.map(rehashed),
       ...(vertex.chainedSources && { chainedSources: vertex.chainedSources.map(rehashed) }),
       inputs,

@@ -1,4 +1,5 @@
 import { at, InvalidInputError, invariant } from '../core/errors.js'
+import { numberIn } from '../core/group-by.js'
 import type { OperatorId } from '../core/ids.js'
 import { chainDescription, chainName } from './chain-names.js'
 import { groupOf } from './chaining.js'
@@ -61,12 +62,6 @@ export function createJobVertices(
   return { vertices, creationOrder: drafts.map((draft) => idOf(draft.chain.head)) }
 }
 
-function numberOf<Key>(numbers: Map<Key, number>, key: Key): number {
-  const number = numbers.get(key) ?? numbers.size
-  numbers.set(key, number)
-  return number
-}
-
 /** In a BATCH job the default group splits into one for each set of pipelined vertices. */
 function assignGroups(sorted: readonly VertexDraft[], { type }: CompileContext): Groups[] {
   const regions =
@@ -76,12 +71,12 @@ function assignGroups(sorted: readonly VertexDraft[], { type }: CompileContext):
   const sharingOfCoLocation: number[] = []
   return sorted.map(({ chain: { head }, index }) => {
     const name = groupOf(head.plan)
-    const slotSharingGroup = numberOf(
+    const slotSharingGroup = numberIn(
       sharing,
       regions && name === 'default' ? regions.find(index) : name,
     )
     if (head.plan.coLocationGroup === undefined) return { slotSharingGroup }
-    const coLocationGroup = numberOf(coLocation, head.plan.coLocationGroup)
+    const coLocationGroup = numberIn(coLocation, head.plan.coLocationGroup)
     sharingOfCoLocation[coLocationGroup] ??= slotSharingGroup
     if (sharingOfCoLocation[coLocationGroup] !== slotSharingGroup) {
       throw new InvalidInputError(

@@ -49,18 +49,15 @@ export function parallelismOf({ parallelism, configuration = {} }: JobOverrides)
   return parallelism ?? DEFAULT_PARALLELISM.get(configuration)
 }
 
-/** All but the default parallelism. */
-export function withOtherOptions(jobGraph: JobGraph, configuration: Configuration = {}): JobGraph {
-  const { [DEFAULT_PARALLELISM.key]: _, ...others } = configuration
-  return Object.keys(others).length > 0 ? withConfiguration(jobGraph, others) : jobGraph
-}
-
 function withOptions(jobGraph: JobGraph, options: Configuration): JobGraph {
   const configuration = layered(jobGraph.configuration, options)
   return { ...jobGraph, configuration, plan: { ...jobGraph.plan, configuration } }
 }
 
-function withConfiguration(jobGraph: JobGraph, options: Configuration): JobGraph {
+/** All but the default parallelism. */
+export function withOtherOptions(jobGraph: JobGraph, configuration: Configuration = {}): JobGraph {
+  const { [DEFAULT_PARALLELISM.key]: _, ...options } = configuration
+  if (Object.keys(options).length === 0) return jobGraph
   let result = withOptions(jobGraph, options)
   const changed = COMPILE_OPTIONS.some(
     (option) => option.get(result.configuration) !== option.get(jobGraph.configuration),
@@ -74,9 +71,9 @@ function withConfiguration(jobGraph: JobGraph, options: Configuration): JobGraph
   if (name !== undefined) result = { ...result, name, plan: { ...result.plan, jobName: name } }
   const path = SAVEPOINT_PATH.get(options) ?? jobGraph.savepoint?.path
   if (!path) return result
-  const known = { ...jobGraph.savepoint, path }
   return withSavepoint(result, {
-    ...known,
+    ...jobGraph.savepoint,
+    path,
     ...(IGNORE_UNCLAIMED_STATE.isSet(options) && {
       allowNonRestoredState: IGNORE_UNCLAIMED_STATE.get(options),
     }),

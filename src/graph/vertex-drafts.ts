@@ -1,6 +1,7 @@
 import type { Configuration } from '../core/configuration.js'
 import { at, InvalidInputError, invariant } from '../core/errors.js'
 import type { FlinkVersion } from '../core/flink-version.js'
+import { groupBy } from '../core/group-by.js'
 import type { Chaining } from './chaining.js'
 import { buildChains, type Chain } from './chains.js'
 import { DisjointSets } from './disjoint-sets.js'
@@ -147,22 +148,11 @@ export function sortTopologically(drafts: readonly VertexDraft[]): VertexDraft[]
 
 /** Blocking edges that would write the same data share one result, and are visited together. */
 function consumersByResult({ outputs }: VertexDraft): VertexDraft[] {
-  const results = new Map<string | EdgeDraft, VertexDraft[]>()
-  for (const output of outputs) {
-    const { edge, consumer, shipStrategy } = output
-    const key =
-      output.partitionType === 'BLOCKING'
-        ? JSON.stringify([
-            edge.source.plan.id,
-            shipStrategy,
-            edge.plan.outputTag,
-            consumer.parallelism,
-            consumer.maxParallelism,
-          ])
-        : output
-    const consumers = results.get(key)
-    if (consumers) consumers.push(consumer)
-    else results.set(key, [consumer])
-  }
-  return [...results.values()].flat()
+  const results = groupBy(outputs, (output) => {
+    const { edge, consumer, shipStrategy, partitionType } = output
+    if (partitionType !== 'BLOCKING') return output
+    const data = [edge.source.plan.id, shipStrategy, edge.plan.outputTag]
+    return JSON.stringify([data, consumer.parallelism, consumer.maxParallelism])
+  })
+  return [...results.values()].flat().map(({ consumer }) => consumer)
 }

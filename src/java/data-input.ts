@@ -70,7 +70,7 @@ export class DataInput {
   }
 
   utf(size = this.short() & 0xffff): string {
-    const text = decodeModifiedUtf8(this.#bytes, this.#advance(size), this.position)
+    const text = decodeModifiedUtf8(this.bytes(size))
     if (text === undefined)
       throw this.corrupt('malformed input in a string', 'java.io.UTFDataFormatException')
     return text

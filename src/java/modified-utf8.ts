@@ -23,8 +23,7 @@ export function encodeModifiedUtf8(text: string): Buffer {
 }
 
 /** Undefined if the bytes are malformed. */
-export function decodeModifiedUtf8(source: Buffer, start: number, end: number): string | undefined {
-  const bytes = source.subarray(start, end)
+export function decodeModifiedUtf8(bytes: Buffer): string | undefined {
   if (isAscii(bytes)) return bytes.toString('latin1')
   const units = Buffer.allocUnsafe(bytes.length * 2)
   let size = 0

@@ -1,4 +1,5 @@
 import { at } from '../core/errors.js'
+import { numberIn } from '../core/group-by.js'
 import type { JobEdge, JobGraph } from '../graph/job-graph.js'
 import {
   CHAINING,
@@ -169,18 +170,14 @@ function keepApart(from: DraftNode, to: DraftNode): void {
 function placeChains(root: JavaObject, chains: Chains, defaultMaxParallelism: number): void {
   const sharing = new Map<JavaValue, number>()
   const coLocation = new Map<JavaValue, number>()
-  const numberIn = (groups: Map<JavaValue, number>, group: JavaValue): number => {
-    if (!groups.has(group)) groups.set(group, groups.size + 1)
-    return groups.get(group) ?? 0
-  }
   for (const vertex of verticesOf(root).toReversed()) {
-    const group = numberIn(sharing, vertex.get('slotSharingGroup'))
+    const group = 1 + numberIn(sharing, vertex.get('slotSharingGroup'))
     const place = vertex.get('coLocationGroup')
     const maxParallelism = requireNumber(vertex, 'maxParallelism')
     for (const node of chains.get(vertex)?.nodes ?? []) {
       // A BATCH job would split its default group again.
       if (group > 1 || jobTypeOf(root) === 'BATCH') node.slotSharingGroup = `group-${group}`
-      if (place !== null) node.coLocationGroup = `place-${numberIn(coLocation, place)}`
+      if (place !== null) node.coLocationGroup = `place-${1 + numberIn(coLocation, place)}`
       if (maxParallelism !== defaultMaxParallelism) node.maxParallelism = maxParallelism
     }
   }

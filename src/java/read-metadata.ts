@@ -7,7 +7,7 @@ import type {
 } from '../checkpoint/snapshot.js'
 import { InvalidInputError } from '../core/errors.js'
 import { asBuffer, DataInput } from './data-input.js'
-import { JavaEnum, JavaObject } from './java-value.js'
+import { JavaObject } from './java-value.js'
 import { readJavaStream } from './object-input.js'
 import {
   readChannelHandle,
@@ -15,6 +15,7 @@ import {
   readOperatorHandle,
   readStream,
 } from './state-handles.js'
+import { field, textOf } from './values.js'
 
 const HEADER_MAGIC = 0x4960672d
 const MASTER_STATE_MAGIC = 0xc96b1696
@@ -138,17 +139,13 @@ function readHandles(input: DataInput, version: number): StateHandle[] {
 function readType(input: DataInput): SnapshotType | undefined {
   const properties = readJavaStream(input.bytes(input.remaining))
   if (properties === null) return undefined
-  const type = properties instanceof JavaObject ? properties.get('checkpointType') : null
+  const type = field(properties, 'checkpointType')
   if (!(type instanceof JavaObject)) throw input.corrupt('The checkpoint properties are corrupt')
   if (!type.isA('SavepointType')) return { kind: 'checkpoint' }
-  const constant = (field: string): string | undefined => {
-    const value = type.get(field)
-    return value instanceof JavaEnum ? value.constant : undefined
-  }
-  const action = constant('postCheckpointAction')
+  const action = textOf(type.get('postCheckpointAction'))
   return {
     kind: 'savepoint',
-    format: constant('formatType') === 'NATIVE' ? 'NATIVE' : 'CANONICAL',
+    format: textOf(type.get('formatType')) === 'NATIVE' ? 'NATIVE' : 'CANONICAL',
     postCheckpointAction: action === 'SUSPEND' || action === 'TERMINATE' ? action : 'NONE',
   }
 }

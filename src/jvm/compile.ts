@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto'
-import { once } from 'node:events'
 import * as fs from 'node:fs'
 import { homedir } from 'node:os'
 import { join, sep } from 'node:path'
@@ -60,8 +59,7 @@ async function compile(
   const args = [...tuning, '-nowarn', '-d', scratch, ...compilerArguments(flink)]
   const javac = new JavaProcess(jdkTool('javac'), args, { scratch, signal })
   try {
-    const [{ code }] = await Promise.all([javac.exited, once(javac.child, 'close').catch(() => {})])
-    signal?.throwIfAborted()
+    const { code } = await javac.ended()
     if (code !== 0)
       throw new InvalidInputError(
         `Cannot compile Flinklet's bridge against Flink ${flink.release} in ${flink.home}. It needs a JDK, version ${JAVA_RELEASE} or later, and the whole of Flink's lib folder.${javac.lastWords()}`,

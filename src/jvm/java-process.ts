@@ -29,9 +29,10 @@ export interface JavaProcessOptions {
 /** `java` or `javac`. Neither it, its children nor its scratch folder outlives this process. */
 export class JavaProcess {
   readonly child: ChildProcess
-  /** Rejects if it could not be started. */
-  readonly exited: Promise<Exit>
   readonly scratch: string
+  /** Rejects if it could not be started. */
+  readonly #exited: Promise<Exit>
+  readonly #closed: Promise<unknown>
   readonly #signal: AbortSignal | undefined
   #output = ''
 
@@ -50,7 +51,7 @@ export class JavaProcess {
       stream?.setEncoding('utf8').on('data', (text: string) => {
         this.#output = (this.#output + text).slice(-KEPT_OUTPUT_CHARS)
       })
-    this.exited = once(this.child, 'exit').then(
+    this.#exited = once(this.child, 'exit').then(
       ([code, signal]): Exit => ({ code, signal }),
       (error: Error) => {
         throw new InvalidInputError(
@@ -58,11 +59,19 @@ export class JavaProcess {
         )
       },
     )
+    this.#closed = once(this.child, 'close').catch(() => {})
     // Whatever it started would keep its pipes open.
-    this.exited.then(this.#kill, () => {})
+    this.#exited.then(this.#kill, () => {})
     process.once('exit', this.#abandon)
     options.signal?.addEventListener('abort', this.#kill)
     if (options.signal?.aborted) this.#kill()
+  }
+
+  /** How it has ended, once all that it printed is in. Throws the signal's reason. */
+  async ended(): Promise<Exit> {
+    const [exit] = await Promise.all([this.#exited, this.#closed])
+    this.#signal?.throwIfAborted()
+    return exit
   }
 
   /** The last lines that it printed, without stack frames, as the end of a sentence. */
@@ -81,7 +90,7 @@ export class JavaProcess {
 
   async end(): Promise<void> {
     this.#kill()
-    await this.exited.catch(() => {})
+    await this.#exited.catch(() => {})
     for (const stream of this.child.stdio) stream?.destroy()
     process.off('exit', this.#abandon)
     this.#signal?.removeEventListener('abort', this.#kill)

@@ -1,4 +1,3 @@
-import { once } from 'node:events'
 import { mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
@@ -37,8 +36,6 @@ export class JvmSilentError extends Error {
 export class Jvm<Message> extends JavaProcess {
   readonly #line: Duplex
   readonly #frames: AsyncGenerator<Frame<Message>, void>
-  readonly #closed: Promise<unknown>
-  readonly #signal: AbortSignal | undefined
 
   static async start<Message>(options: JvmOptions): Promise<Jvm<Message>> {
     if (process.platform === 'win32')
@@ -61,8 +58,6 @@ export class Jvm<Message> extends JavaProcess {
       ...['-cp', [classes, flink.classPath].join(delimiter), mainClass],
     ]
     super(flink.javaCommand, args, { ...options, scratch })
-    this.#signal = options.signal
-    this.#closed = once(this.child, 'close').catch(() => {})
     // A line that breaks is told by the exit that follows.
     this.#line = (this.child.stdio[3] as Duplex).on('error', () => {})
     this.#frames = readFrames(this.#line)
@@ -86,9 +81,6 @@ export class Jvm<Message> extends JavaProcess {
   async #next(): Promise<Frame<Message>> {
     const next = await this.#frames.next().catch(() => undefined)
     if (next?.value) return next.value
-    const exit = await this.exited
-    await this.#closed
-    this.#signal?.throwIfAborted()
-    throw new JvmSilentError(exit, this.lastWords())
+    throw new JvmSilentError(await this.ended(), this.lastWords())
   }
 }
