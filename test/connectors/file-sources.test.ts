@@ -148,6 +148,28 @@ t.test('whole numbers in JSON keep all their digits', async (t) => {
   t.strictSame(rest, [0.12345678901234568, 2n ** 64n])
 })
 
+t.test('an exponent does not round a whole number, and leaves a float a number', async (t) => {
+  const values = {
+    '1234567890123456789e0': 1234567890123456789n,
+    '1.234567890123456788e18': 1234567890123456788n,
+    '-0.1234567890123456787E+19': -1234567890123456787n,
+    '12345678901234567860e-1': 1234567890123456786n,
+    '1.23456789012345677e18': 1234567890123456770n,
+    '1.2345678901234567e18': 1234567890123456700n,
+    '9.007199254740992e15': 2n ** 53n,
+    '1.00000000000000000001e25': 10n ** 25n + 10n ** 5n,
+    '9.007199254740991e15': 2 ** 53 - 1,
+    '6.02e23': 6.02e23,
+    '6.020000000000000e+23': 6.02e23,
+    '-1.5e17': -1.5e17,
+    '1.7976931348623157e308': Number.MAX_VALUE,
+    '9.9999999999999992e+22': 1e23,
+    '1.2345678901234567895e18': 1234567890123456800,
+    '1.2345678901234566e-18': 1.2345678901234566e-18,
+  }
+  t.strictSame(await read('jsonLines', Object.keys(values).join('\n')), Object.values(values))
+})
+
 t.test('files that were joined read like one', async (t) => {
   const rows = [
     { id: '1', name: 'Ada' },

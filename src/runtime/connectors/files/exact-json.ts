@@ -1,16 +1,36 @@
 /** Only then can a number be one that a double cannot hold. */
-const LARGE_NUMBER = /(?:^|[\s,:[-])\d{16}|\d[eE]\+?\d{3}/
+const LARGE_NUMBER = /(?:^|[\s,:[-])\d{16}|\d[eE](?:\+?\d{3}|(?<=[\d.]{16}.))/
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
-const WHOLE = /^(-?\d+)(?:\.0+)?$/
+const NUMBER = /^(-?\d+)(?:\.(\d+))?(?:e(.+))?$/i
 
 export class NumberOutOfRange extends Error {}
 
+const significantDigits = (text: string): string | undefined =>
+  /[1-9](?:\d*[1-9])?/.exec(text.replace(/\.|e.*/gi, ''))?.[0]
+
+/**
+ * Whether the token is how a double is printed. In the range of 64-bit ids only the shortest form
+ * counts, so that no two ids become one number. Beyond it, C's 17 digits do too.
+ */
+function isPrintedDouble(token: string, value: number): boolean {
+  const forms = [value.toExponential(), value.toExponential(16)]
+  const found = forms.map(significantDigits).indexOf(significantDigits(token))
+  return found === 0 || (found === 1 && Math.abs(value) > 2 ** 64)
+}
+
 function quotedIfUnsafe(token: string): string {
-  if (token.startsWith('"') || Number.isSafeInteger(Number(token))) return token
-  const digits = WHOLE.exec(token)?.[1]
-  if (digits !== undefined) return `"${digits}"`
-  if (Number.isFinite(Number(token))) return token
-  throw new NumberOutOfRange(`${token.slice(0, 40)} is too large for a number. Write it in quotes`)
+  const value = Number(token)
+  if (token.startsWith('"') || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return token
+  const [, whole, fraction = '', exponent = 0] = NUMBER.exec(token) ?? []
+  const digits = whole + fraction
+  const unwritten = Number(exponent) - fraction.length
+  const point = digits.length + unwritten
+  if (unwritten <= 0 && !/[1-9]/.test(digits.slice(point))) return `"${digits.slice(0, point)}"`
+  if (!Number.isFinite(value))
+    throw new NumberOutOfRange(
+      `${token.slice(0, 40)} is too large for a number. Write it in quotes`,
+    )
+  return unwritten < 0 || isPrintedDouble(token, value) ? token : `"${digits.padEnd(point, '0')}"`
 }
 
 /** A number that is text in `quoted` becomes a bigint. */
@@ -23,8 +43,9 @@ function withBigints(value: unknown, quoted: unknown): unknown {
 }
 
 /**
- * As `JSON.parse`, but a whole number beyond 2^53 is a bigint with all its digits. Node 20 does not
- * show a reviver the digits, so such a text is parsed a second time with them in quotes.
+ * As `JSON.parse`, but a whole number beyond 2^53 is a bigint with all its digits, unless it is a
+ * float such as 6.02e23. Node 20 does not show a reviver the digits, so such a text is parsed a
+ * second time with them in quotes.
  */
 export function parseExactly(json: string): unknown {
   const value: unknown = JSON.parse(json)
