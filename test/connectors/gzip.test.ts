@@ -2,6 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import t from 'tap'
+import { TextFile } from '../../src/runtime/connectors/files/text-file.js'
 import { folderWith } from '../code/support.js'
 import { collect, failureOf, localEnv, range, tap, until } from '../runtime/support.js'
 
@@ -18,6 +19,20 @@ t.test('gzipped files read like plain ones, whatever their names', async (t) => 
     await collect(localEnv().readCsvFile(folder, { parse: ({ id, name }) => `${id} ${name}` })),
     ['1 Ann', '2 Bo\r\nb', '3 Cy', '4 Di'],
   )
+})
+
+t.test('a file is unpacked once, unless there are too many to keep', async (t) => {
+  const unpackings = t.capture(TextFile.prototype, 'inflate', TextFile.prototype.inflate)
+  for (const [files, expected] of [
+    [1, 1],
+    [5, 5],
+    [103, 106],
+  ] as const) {
+    const folder = folderWith(t)
+    for (const n of range(1, files)) writeFileSync(join(folder, `${n}.gz`), gzipSync(`${n}\n`))
+    t.strictSame(ascending(await collect(localEnv(2).readTextFile(folder))), range(1, files))
+    t.equal(unpackings().length, expected)
+  }
 })
 
 t.test('a damaged file, and a bad row in a whole one, are named', async (t) => {
