@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { open } from 'node:fs/promises'
+import { runLater, sync, unlessMissing } from '../../../core/io.js'
 import type { FileSinkOptions } from '../../../streaming/file-connectors.js'
 import type { SinkContext } from '../../../streaming/sink.js'
 
@@ -48,9 +48,7 @@ export function runOf(options: FileSinkOptions, context: SinkContext): string {
   return createHash('sha256').update(identity).digest('hex').slice(0, 16)
 }
 
-/** Makes new names durable. Not every system can open a folder, and those need not. */
-export async function syncFolder(directory: string): Promise<void> {
-  const folder = await open(directory, 'r').catch(() => undefined)
-  await folder?.sync().catch(() => {})
-  await folder?.close()
+/** Makes new names durable. A folder that is gone is for the commit to report. */
+export function syncFolder(directory: string): Promise<void> {
+  return runLater(unlessMissing(sync({ folders: [directory] })))
 }
