@@ -44,9 +44,9 @@ const NAMES_BY_PATH: Record<string, string> = {
   cli: 'bundled',
 }
 
-/** A method of each kind of stream returns another kind, as in Flink's API. */
+/** A method of each kind of stream returns another kind, as in Flink's API, so their types meet. */
 const STREAM_CLASSES =
-  /^streaming\/(data-stream|windowed-stream|connected-streams|broadcast-streams|joins)\.ts$/
+  /^streaming\/(windowed-stream|connected-streams|broadcast-streams|joins)\.ts$/
 
 const sources = new Map(
   readdirSync(repoPath('src'), { recursive: true, encoding: 'utf8' })
@@ -94,14 +94,17 @@ t.test('a folder names by path only what is listed for it', async (t) => {
 })
 
 t.test('no files import each other in a circle', async (t) => {
+  const onlyNamesType = (file: string, next: string) =>
+    STREAM_CLASSES.test(file) &&
+    next === 'streaming/data-stream.ts' &&
+    !/^import (?!type )[^']*'\.\/data-stream\.js'/m.test(sources.get(file)!)
   const circles: string[] = []
   const done = new Set<string>()
   const visit = (file: string, trail: string[]) => {
-    if (trail.includes(file)) {
-      const circle = trail.slice(trail.indexOf(file))
-      if (!circle.every((each) => STREAM_CLASSES.test(each))) circles.push(circle.join(' -> '))
-    } else if (!done.has(file)) {
-      for (const next of importsOf(file)) visit(next, [...trail, file])
+    if (trail.includes(file)) circles.push(trail.slice(trail.indexOf(file)).join(' -> '))
+    else if (!done.has(file)) {
+      for (const next of importsOf(file))
+        if (!onlyNamesType(file, next)) visit(next, [...trail, file])
       done.add(file)
     }
   }

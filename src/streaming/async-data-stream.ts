@@ -1,8 +1,7 @@
 import { copyable, refuse, waitingFunction, wholeNumber, withWaitingMethods } from './arguments.js'
 import type { AsyncFunction, AsyncInvoke } from './async-functions.js'
-import { DataStream, SingleOutputStreamOperator } from './data-stream.js'
+import { DataStream, type SingleOutputStreamOperator } from './data-stream.js'
 import type { AsyncDescriptor } from './program.js'
-import { addOperator } from './transformation.js'
 
 /** `capacity` is how many records a subtask may have under way at once. Default: 100. */
 type Wait = <T, R>(
@@ -33,8 +32,7 @@ function waiting(ordered: boolean): Wait {
       timeoutMs: wholeNumber('The timeout in milliseconds', timeoutMs, 1, LONGEST_TIMEOUT_MS),
       capacity: wholeNumber('The capacity', capacity, 1),
     }
-    const spec = { name: 'async wait operator', operator, inputs: [transformation] }
-    return new SingleOutputStreamOperator(pipeline, addOperator(pipeline, spec))
+    return pipeline.transform({ name: 'async wait operator', operator, inputs: [transformation] })
   }
 }
 

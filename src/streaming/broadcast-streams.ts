@@ -1,7 +1,7 @@
 import { processObject } from './arguments.js'
-import { type DataStream, SingleOutputStreamOperator } from './data-stream.js'
+import type { DataStream, Pipeline, SingleOutputStreamOperator } from './data-stream.js'
 import type { BroadcastProcessFunction, KeyedBroadcastProcessFunction } from './functions.js'
-import { addOperator, isKeyed, type Pipeline, type Transformation } from './transformation.js'
+import { isKeyed, type Transformation } from './transformation.js'
 
 /** A stream that fills broadcast state. All that it is good for is another stream's `connect`. */
 export class BroadcastStream<B> {
@@ -36,11 +36,10 @@ export class BroadcastConnectedStream<T, B, K = never> {
       : KeyedBroadcastProcessFunction<K, T, B, R>,
   ): SingleOutputStreamOperator<R> {
     const checked = processObject(process, 'processElement', 'processBroadcastElement')
-    const added = addOperator(this.#pipeline, {
+    return this.#pipeline.transform({
       name: isKeyed(this.#inputs[0]) ? 'Co-Process-Broadcast-Keyed' : 'Co-Process-Broadcast',
       operator: { kind: 'process', function: checked, broadcast: this.#stateNames },
       inputs: this.#inputs,
     })
-    return new SingleOutputStreamOperator(this.#pipeline, added)
   }
 }

@@ -1,5 +1,5 @@
 import { processObject, userFunction } from './arguments.js'
-import { SingleOutputStreamOperator } from './data-stream.js'
+import type { Pipeline, SingleOutputStreamOperator } from './data-stream.js'
 import { type KeyField, keySelector } from './fields.js'
 import type {
   CoProcessFunction,
@@ -11,7 +11,7 @@ import type {
 } from './functions.js'
 import type { OperatorDescriptor } from './program.js'
 import type { Key } from './state.js'
-import { addOperator, isKeyed, type Pipeline, type Transformation } from './transformation.js'
+import { isKeyed, partitioned, type Transformation } from './transformation.js'
 
 /** `K` is `never` until both streams are keyed. */
 type ContextFor<K> = [K] extends [never] ? RuntimeContext : KeyedContext<K>
@@ -29,12 +29,8 @@ export class ConnectedStreams<A, B, K = never> {
   keyBy<L extends Key>(first: (record: A) => L, second: (record: B) => L): ConnectedStreams<A, B, L>
   keyBy<F extends KeyField<A>>(first: F, second: KeyField<B>): ConnectedStreams<A, B, A[F]>
   keyBy(first: unknown, second: unknown): unknown {
-    const keyed = (input: Transformation, key: unknown): Transformation => ({
-      kind: 'partition',
-      id: this.#pipeline.nextId(),
-      inputs: [input],
-      partitioning: { strategy: 'HASH', keySelector: keySelector(key) },
-    })
+    const keyed = (input: Transformation, key: unknown): Transformation =>
+      partitioned(this.#pipeline, input, { strategy: 'HASH', keySelector: keySelector(key) })
     const [a, b] = this.#inputs
     return new ConnectedStreams(this.#pipeline, [keyed(a, first), keyed(b, second)])
   }
@@ -64,7 +60,6 @@ export class ConnectedStreams<A, B, K = never> {
   }
 
   #transform<R>(name: string, operator: OperatorDescriptor): SingleOutputStreamOperator<R> {
-    const added = addOperator(this.#pipeline, { name, operator, inputs: this.#inputs })
-    return new SingleOutputStreamOperator(this.#pipeline, added)
+    return this.#pipeline.transform({ name, operator, inputs: this.#inputs })
   }
 }

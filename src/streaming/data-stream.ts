@@ -10,7 +10,6 @@ import {
 import { BroadcastConnectedStream, BroadcastStream } from './broadcast-streams.js'
 import { collectResults } from './collect.js'
 import { ConnectedStreams } from './connected-streams.js'
-import { checkedStates } from './declared-states.js'
 import {
   type Comparable,
   type FieldArgument,
@@ -32,14 +31,9 @@ import type {
   ReduceFunction,
   RuntimeContext,
 } from './functions.js'
+import type { JobClient } from './job-client.js'
 import { type IntervalJoin, intervalJoin, type JoinedStreams, joinedStreams } from './joins.js'
-import {
-  DataStreamSink,
-  setMaxParallelism,
-  setParallelism,
-  setText,
-  setUidHash,
-} from './operator-settings.js'
+import { ConfigurableOperator, DataStreamSink } from './operator-settings.js'
 import type {
   AnySink,
   KeySelector,
@@ -53,11 +47,13 @@ import type { Key, StateDeclarations } from './state.js'
 import {
   addOperator,
   type FeedbackTransformation,
+  type OperatorSpec,
   type OperatorTransformation,
   type Partitioning,
-  type Pipeline,
   parallelismOf,
+  partitioned,
   type Transformation,
+  type Transformations,
 } from './transformation.js'
 import { checkedWatermarks } from './watermarks.js'
 import { countWindow, WindowedStream } from './windowed-stream.js'
@@ -65,8 +61,14 @@ import { countWindow, WindowedStream } from './windowed-stream.js'
 /** Without it, a savepoint's entry for the sink that stood in its place would be taken for its own. */
 const COLLECT_UID = 'dataStreamCollect'
 
-// The subclasses are here too: DataStream creates them, and modules in a cycle cannot extend one
-// another.
+/** The part of an environment that its streams use. */
+export interface Pipeline extends Transformations {
+  /** Adds an operator. The kinds of stream in other files need only the type of its result. */
+  transform<R>(spec: OperatorSpec): SingleOutputStreamOperator<R>
+  executeAsync(jobName: string): Promise<JobClient>
+}
+
+// The subclasses are here too: they extend DataStream, and DataStream creates them.
 
 export class DataStream<T> {
   protected readonly pipeline: Pipeline
@@ -201,14 +203,13 @@ export class DataStream<T> {
   }
 
   assignTimestampsAndWatermarks(strategy: WatermarkStrategy<T>): SingleOutputStreamOperator<T> {
-    const transformation = addOperator(this.pipeline, {
+    return this.pipeline.transform({
       name: 'Timestamps/Watermarks',
       operator: { kind: 'watermarks', strategy: checkedWatermarks(strategy) },
       inputs: [this.transformation],
+      // Redistributing the records first would put them out of order.
+      parallelism: parallelismOf(this.transformation),
     })
-    // Redistributing the records first would put them out of order.
-    transformation.settings.parallelism = parallelismOf(this.transformation)
-    return new SingleOutputStreamOperator(this.pipeline, transformation)
   }
 
   print(label?: string): DataStreamSink {
@@ -237,8 +238,7 @@ export class DataStream<T> {
     name: string,
     operator: OperatorDescriptor,
   ): SingleOutputStreamOperator<R> {
-    const added = addOperator(this.pipeline, { name, operator, inputs: [this.transformation] })
-    return new SingleOutputStreamOperator(this.pipeline, added)
+    return this.pipeline.transform({ name, operator, inputs: [this.transformation] })
   }
 
   protected transformationOf<U>(stream: DataStream<U>): Transformation {
@@ -260,17 +260,15 @@ export class DataStream<T> {
         'java.lang.UnsupportedOperationException',
       )
     }
-    return new DataStream(this.pipeline, this.#partition({ strategy }))
+    return new DataStream(
+      this.pipeline,
+      partitioned(this.pipeline, this.transformation, { strategy }),
+    )
   }
 
   #keyed(selector: KeySelector): KeyedStream<T, unknown> {
-    const partition = this.#partition({ strategy: 'HASH', keySelector: selector })
-    return new KeyedStream(this.pipeline, partition)
-  }
-
-  #partition(partitioning: Partitioning): Transformation {
-    const inputs = [this.transformation]
-    return { kind: 'partition', id: this.pipeline.nextId(), inputs, partitioning }
+    const byKey = { strategy: 'HASH', keySelector: selector } as const
+    return new KeyedStream(this.pipeline, partitioned(this.pipeline, this.transformation, byKey))
   }
 }
 
@@ -278,47 +276,51 @@ export class DataStream<T> {
 export class SingleOutputStreamOperator<T> extends DataStream<T> {
   declare protected readonly transformation: OperatorTransformation
 
+  get #operator(): ConfigurableOperator {
+    return new ConfigurableOperator(this.transformation)
+  }
+
   name(name: string): this {
-    setText(this.transformation, 'name', name)
+    this.#operator.name(name)
     return this
   }
 
   setDescription(description: string): this {
-    setText(this.transformation, 'description', description)
+    this.#operator.setDescription(description)
     return this
   }
 
   /** Fixes the operator's id, so that its state is found again after the job has changed. */
   uid(uid: string): this {
-    setText(this.transformation, 'uid', uid)
+    this.#operator.uid(uid)
     return this
   }
 
   /** Declares all the named states of its function, so that `flinklet check` can prove a restore. */
   states(states: StateDeclarations): this {
-    this.transformation.settings.states = checkedStates(states)
+    this.#operator.states(states)
     return this
   }
 
   /** A second id to restore from: that of an operator which had no `uid`. */
   setUidHash(hash: string): this {
-    setUidHash(this.transformation, hash)
+    this.#operator.setUidHash(hash)
     return this
   }
 
   setParallelism(parallelism: number): this {
-    setParallelism(this.transformation, parallelism)
+    this.#operator.setParallelism(parallelism)
     return this
   }
 
   /** The number of key groups. It cannot change once there is state. */
   setMaxParallelism(maxParallelism: number): this {
-    setMaxParallelism(this.transformation, maxParallelism)
+    this.#operator.setMaxParallelism(maxParallelism)
     return this
   }
 
   slotSharingGroup(group: string): this {
-    setText(this.transformation, 'slotSharingGroup', group)
+    this.#operator.slotSharingGroup(group)
     return this
   }
 
@@ -328,7 +330,7 @@ export class SingleOutputStreamOperator<T> extends DataStream<T> {
   }
 
   disableChaining(): this {
-    this.transformation.settings.chainingStrategy = 'NEVER'
+    this.#operator.disableChaining()
     return this
   }
 

@@ -11,7 +11,7 @@ import {
   generatorSource,
   sequenceSource,
 } from './built-in-sources.js'
-import { SingleOutputStreamOperator } from './data-stream.js'
+import { type Pipeline, SingleOutputStreamOperator } from './data-stream.js'
 import {
   type CsvOptions,
   type CsvRow,
@@ -31,7 +31,7 @@ import { generatePlan } from './plan-generator.js'
 import type { AnySource, WatermarkStrategy } from './program.js'
 import type { Replacement } from './replacements.js'
 import type { BuiltInSource, Source } from './source.js'
-import { addOperator, type Pipeline, type Transformation } from './transformation.js'
+import { addOperator, type Transformation } from './transformation.js'
 import { checkedWatermarks } from './watermarks.js'
 
 export interface SourceOptions<T> {
@@ -58,6 +58,8 @@ export abstract class StreamExecutionEnvironment<Job extends JobClient = JobClie
     nextId: () => ++this.#lastId,
     defaultParallelism: () => this.getParallelism(),
     add: (transformation) => this.#transformations.push(transformation),
+    transform: (spec) =>
+      new SingleOutputStreamOperator(this.#pipeline, addOperator(this.#pipeline, spec)),
     executeAsync: (jobName) => this.executeAsync(jobName),
   }
 
@@ -206,7 +208,7 @@ export abstract class StreamExecutionEnvironment<Job extends JobClient = JobClie
       throw new InvalidInputError('The source must say whether it is bounded: true or false.')
     }
     const defaultName = 'builtIn' in checked ? checked.name : 'Custom Source'
-    const transformation = addOperator(this.#pipeline, {
+    return this.#pipeline.transform({
       name: someText("The source's name", name ?? defaultName),
       operator: {
         kind: 'source',
@@ -215,7 +217,6 @@ export abstract class StreamExecutionEnvironment<Job extends JobClient = JobClie
       },
       inputs: [],
     })
-    return new SingleOutputStreamOperator(this.#pipeline, transformation)
   }
 
   /** As in Flink, this starts a new job unless `clearTransformations` is false. */

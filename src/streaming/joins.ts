@@ -1,6 +1,6 @@
 import { InvalidInputError } from '../core/errors.js'
 import { someText, userFunction, wholeNumber } from './arguments.js'
-import { SingleOutputStreamOperator } from './data-stream.js'
+import type { Pipeline, SingleOutputStreamOperator } from './data-stream.js'
 import { type KeyField, keySelector } from './fields.js'
 import type { CoGroupFunction, JoinFunction, ProcessJoinFunction } from './join-functions.js'
 import type { IntervalJoinDescriptor, KeySelector, WindowAssigner, WindowJoin } from './program.js'
@@ -8,8 +8,8 @@ import type { Key } from './state.js'
 import {
   addOperator,
   isKeyed,
-  type Pipeline,
   parallelismOf,
+  partitioned,
   type Transformation,
 } from './transformation.js'
 import type { AnyTrigger } from './triggers.js'
@@ -65,13 +65,11 @@ function keyedUnion(
 ): Transformation {
   const marked = ([0, 1] as const).map((side) => {
     const operator = { kind: 'joinSide', side, key: keys[side] } as const
-    const map = addOperator(pipeline, { name: 'Map', operator, inputs: [inputs[side]] })
-    map.settings.parallelism = parallelismOf(inputs[side])
-    return map
+    const parallelism = parallelismOf(inputs[side])
+    return addOperator(pipeline, { name: 'Map', operator, inputs: [inputs[side]], parallelism })
   })
   const union: Transformation = { kind: 'union', id: pipeline.nextId(), inputs: marked }
-  const partitioning = { strategy: 'HASH', keySelector: 0 } as const
-  return { kind: 'partition', id: pipeline.nextId(), inputs: [union], partitioning }
+  return partitioned(pipeline, union, { strategy: 'HASH', keySelector: 0 })
 }
 
 function joinWindow<A, B, Of extends Kind>(
@@ -140,7 +138,7 @@ export class IntervalJoined<A, B, K> {
     if (this.#settings.lowerBoundMs > this.#settings.upperBoundMs) {
       throw new InvalidInputError('lowerBound <= upperBound must be fulfilled')
     }
-    const added = addOperator(this.#pipeline, {
+    return this.#pipeline.transform({
       name: 'Interval Join',
       operator: {
         kind: 'intervalJoin',
@@ -149,7 +147,6 @@ export class IntervalJoined<A, B, K> {
       },
       inputs: this.#inputs,
     })
-    return new SingleOutputStreamOperator(this.#pipeline, added)
   }
 
   #set(settings: Partial<IntervalJoinDescriptor>): this {

@@ -4,93 +4,79 @@ import { MAX_PARALLELISM } from '../graph/limits.js'
 import { someText, wholeNumber } from './arguments.js'
 import { checkedStates } from './declared-states.js'
 import type { StateDeclarations } from './state.js'
-import type { OperatorTransformation } from './transformation.js'
+import type { OperatorSettings, OperatorTransformation } from './transformation.js'
 
-export function setParallelism(operator: OperatorTransformation, parallelism: number): void {
-  wholeNumber('The parallelism of an operator', parallelism, 1, MAX_PARALLELISM)
-  if (operator.nonParallel && parallelism !== 1) {
-    throw new InvalidInputError('The parallelism of non parallel operator must be 1.')
-  }
-  operator.settings.parallelism = parallelism
-  operator.settings.parallelismConfigured = true
-}
+/** What can be set on any operator, whether a sink or one that has an output. */
+export class ConfigurableOperator {
+  readonly #settings: OperatorSettings
+  readonly #nonParallel: boolean
 
-export function setMaxParallelism(operator: OperatorTransformation, max: number): void {
-  wholeNumber('The maximum parallelism', max, 1, MAX_PARALLELISM)
-  if (operator.nonParallel && max !== 1) {
-    throw new InvalidInputError('The maximum parallelism of non parallel operator must be 1.')
-  }
-  operator.settings.maxParallelism = max
-}
-
-export function setUidHash(operator: OperatorTransformation, hash: string): void {
-  const id = parseId(hash)
-  if (id === undefined) {
-    throw new InvalidInputError(
-      `Node hash must be a 32 character String that describes a hex code. Found: ${hash}`,
-    )
-  }
-  operator.settings.uidHash = id
-}
-
-export function setText(
-  operator: OperatorTransformation,
-  setting: 'name' | 'description' | 'uid' | 'slotSharingGroup',
-  text: string,
-): void {
-  operator.settings[setting] = someText(`An operator's ${setting}`, text)
-}
-
-/** The end of a stream. It has the settings of any other operator. */
-export class DataStreamSink {
-  readonly #operator: OperatorTransformation
-
-  constructor(operator: OperatorTransformation) {
-    this.#operator = operator
+  constructor({ settings, nonParallel }: OperatorTransformation) {
+    this.#settings = settings
+    this.#nonParallel = nonParallel
   }
 
   name(name: string): this {
-    setText(this.#operator, 'name', name)
-    return this
+    return this.#setText('name', name)
   }
 
   setDescription(description: string): this {
-    setText(this.#operator, 'description', description)
-    return this
+    return this.#setText('description', description)
   }
 
   uid(uid: string): this {
-    setText(this.#operator, 'uid', uid)
-    return this
+    return this.#setText('uid', uid)
   }
 
   states(states: StateDeclarations): this {
-    this.#operator.settings.states = checkedStates(states)
+    this.#settings.states = checkedStates(states)
     return this
   }
 
   setUidHash(hash: string): this {
-    setUidHash(this.#operator, hash)
+    const id = parseId(hash)
+    if (id === undefined) {
+      throw new InvalidInputError(
+        `Node hash must be a 32 character String that describes a hex code. Found: ${hash}`,
+      )
+    }
+    this.#settings.uidHash = id
     return this
   }
 
   setParallelism(parallelism: number): this {
-    setParallelism(this.#operator, parallelism)
+    wholeNumber('The parallelism of an operator', parallelism, 1, MAX_PARALLELISM)
+    if (this.#nonParallel && parallelism !== 1) {
+      throw new InvalidInputError('The parallelism of non parallel operator must be 1.')
+    }
+    this.#settings.parallelism = parallelism
+    this.#settings.parallelismConfigured = true
     return this
   }
 
   setMaxParallelism(maxParallelism: number): this {
-    setMaxParallelism(this.#operator, maxParallelism)
+    wholeNumber('The maximum parallelism', maxParallelism, 1, MAX_PARALLELISM)
+    if (this.#nonParallel && maxParallelism !== 1) {
+      throw new InvalidInputError('The maximum parallelism of non parallel operator must be 1.')
+    }
+    this.#settings.maxParallelism = maxParallelism
     return this
   }
 
   slotSharingGroup(group: string): this {
-    setText(this.#operator, 'slotSharingGroup', group)
-    return this
+    return this.#setText('slotSharingGroup', group)
   }
 
   disableChaining(): this {
-    this.#operator.settings.chainingStrategy = 'NEVER'
+    this.#settings.chainingStrategy = 'NEVER'
+    return this
+  }
+
+  #setText(setting: 'name' | 'description' | 'uid' | 'slotSharingGroup', text: string): this {
+    this.#settings[setting] = someText(`An operator's ${setting}`, text)
     return this
   }
 }
+
+/** The end of a stream. It has the settings of any other operator. */
+export class DataStreamSink extends ConfigurableOperator {}

@@ -1,6 +1,5 @@
 import type { ChainingStrategy } from '../graph/plan.js'
 import { statesOfFunction } from './declared-states.js'
-import type { JobClient } from './job-client.js'
 import type { DeclaredStates, KeySelector, OperatorDescriptor } from './program.js'
 
 /** What may be set on an operator after the call that made it. */
@@ -48,26 +47,27 @@ export type Transformation =
       | { readonly kind: 'sideOutput'; readonly tag: string }
     ))
 
-/** The part of an environment that its streams use. */
-export interface Pipeline {
+/** Where an environment gathers its next job. */
+export interface Transformations {
   nextId(): number
   defaultParallelism(): number
   /** Makes the transformation, and all that it reads, part of the next job. */
   add(transformation: Transformation): void
-  executeAsync(jobName: string): Promise<JobClient>
 }
 
-interface OperatorSpec {
+export interface OperatorSpec {
   readonly name: string
   readonly operator: OperatorDescriptor
   readonly inputs: readonly Transformation[]
   readonly description?: string
   readonly nonParallel?: boolean
+  /** Default: the job's. */
+  readonly parallelism?: number
 }
 
-export function addOperator(pipeline: Pipeline, spec: OperatorSpec): OperatorTransformation {
+export function addOperator(pipeline: Transformations, spec: OperatorSpec): OperatorTransformation {
   const { name, operator, inputs, description, nonParallel = false } = spec
-  const parallelism = nonParallel ? 1 : pipeline.defaultParallelism()
+  const parallelism = nonParallel ? 1 : (spec.parallelism ?? pipeline.defaultParallelism())
   const transformation: OperatorTransformation = {
     kind: 'operator',
     id: pipeline.nextId(),
@@ -86,6 +86,14 @@ export function addOperator(pipeline: Pipeline, spec: OperatorSpec): OperatorTra
   // A source runs only if something reads it.
   if (inputs.length > 0) pipeline.add(transformation)
   return transformation
+}
+
+export function partitioned(
+  pipeline: Transformations,
+  input: Transformation,
+  partitioning: Partitioning,
+): Transformation {
+  return { kind: 'partition', id: pipeline.nextId(), inputs: [input], partitioning }
 }
 
 /** That of the operator behind the stream; for a union, behind its first part. */

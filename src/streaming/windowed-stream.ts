@@ -1,6 +1,6 @@
 import { InvalidInputError } from '../core/errors.js'
 import { someText, userFunction, wholeNumber, withMethods } from './arguments.js'
-import { SingleOutputStreamOperator } from './data-stream.js'
+import type { Pipeline, SingleOutputStreamOperator } from './data-stream.js'
 import { type Comparable, type FieldArgument, fieldReduction, type Summable } from './fields.js'
 import type {
   AggregateFunction,
@@ -10,7 +10,7 @@ import type {
   WindowContext,
 } from './functions.js'
 import type { WindowAssigner, WindowContents, WindowDescriptor, WindowJoin } from './program.js'
-import { addOperator, type Pipeline, type Transformation } from './transformation.js'
+import type { Transformation } from './transformation.js'
 import { type AnyTrigger, CountTrigger, checkedTrigger, PurgingTrigger } from './triggers.js'
 import { describeAssigner, GlobalWindows } from './windows.js'
 
@@ -145,8 +145,12 @@ export class WindowedStream<T, K> {
       ...(this.#allowedLatenessMs !== undefined && { dropsLateData: true }),
       ...(this.#lateDataTag !== undefined && { lateDataTag: this.#lateDataTag }),
     }
-    const spec = { ...describeWindow(operator), operator, inputs: [input], nonParallel }
-    return new SingleOutputStreamOperator(pipeline, addOperator(pipeline, spec))
+    return pipeline.transform({
+      ...describeWindow(operator),
+      operator,
+      inputs: [input],
+      nonParallel,
+    })
   }
 }
 
