@@ -19,27 +19,6 @@ import {
 } from './job-code.js'
 import { warningOfRestarts } from './restart-warning.js'
 
-/** What runs a job's module: `flinklet run`, or the job's own process. */
-export interface ModuleContext {
-  /** What `getExecutionEnvironment()` gives. */
-  createEnvironment(configuration: ConfigurationValues): StreamExecutionEnvironment
-  /** Is given every job of every environment. `deploy` runs it where its environment says. */
-  submit(
-    submission: JobSubmission,
-    deploy: (pack: PackCode) => Promise<EnvironmentJob>,
-  ): Promise<EnvironmentJob>
-}
-
-/**
- * A module makes its environments itself, with `new` or a static method, so nothing can hand them
- * this. A process runs one module, whose `process.argv` it has too.
- */
-let context: ModuleContext | undefined
-
-export function setModuleContext(next: ModuleContext): void {
-  context = next
-}
-
 const packAsSource: PackCode = async (submission) => {
   const { packSource } = await import('../packaging/source-text/pack-source.js')
   return packSource(submission)
@@ -94,7 +73,7 @@ export abstract class StreamExecutionEnvironment extends BaseEnvironment<Environ
   static getExecutionEnvironment(
     configuration: ConfigurationValues = {},
   ): StreamExecutionEnvironment {
-    return context?.createEnvironment(configuration) ?? new LocalStreamEnvironment(configuration)
+    return new LocalStreamEnvironment(configuration)
   }
 
   static createLocalEnvironment(configuration?: ConfigurationValues): LocalStreamEnvironment
@@ -127,8 +106,7 @@ export abstract class StreamExecutionEnvironment extends BaseEnvironment<Environ
   protected abstract deploy(submission: JobSubmission, pack: PackCode): Promise<EnvironmentJob>
 
   protected override submit(submission: JobSubmission): Promise<EnvironmentJob> {
-    const deploy = (pack: PackCode): Promise<EnvironmentJob> => this.deploy(submission, pack)
-    return context ? context.submit(submission, deploy) : deploy(packAsSource)
+    return this.deploy(submission, packAsSource)
   }
 }
 

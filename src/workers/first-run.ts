@@ -4,11 +4,12 @@ import type { WaitOptions } from '../client/waiting.js'
 import { InvalidInputError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { AttachedCode } from '../environments/attached-code.js'
-import { EnvironmentJob, type ModuleContext } from '../environments/environments.js'
+import { EnvironmentJob } from '../environments/environments.js'
 import { type BundleCode, CODE_VERSION, type JobModule } from '../packaging/code-format.js'
 import { encodeValue } from '../streaming/data/encoder.js'
 import type { JobSubmission } from '../streaming/job-client.js'
 import type { CollectChunk, JobProgram, NodeProgram } from '../streaming/program.js'
+import type { ModuleHost } from './module-environments.js'
 import { watchSideEffects } from './side-effects.js'
 
 /** How many collected bytes of a module's earlier jobs can travel with a later one. */
@@ -107,7 +108,7 @@ export class FirstRunRecorder {
     return this.#jobs.length
   }
 
-  readonly submit: ModuleContext['submit'] = async (_submission, deploy) => {
+  readonly submit: ModuleHost['submit'] = async (_submission, deploy) => {
     this.#endWatch()
     const record: EarlierJob = { chunks: [] }
     const index = this.#jobs.push(record) - 1

@@ -3,28 +3,16 @@ import { pathToFileURL } from 'node:url'
 import * as check from '../check/index.js'
 import * as client from '../client/index.js'
 import { importModule } from '../core/module-scope.js'
-import {
-  type EnvironmentJob,
-  type ModuleContext,
-  StreamExecutionEnvironment,
-  setModuleContext,
-} from '../environments/environments.js'
 import * as environments from '../environments/index.js'
-import type { PackCode } from '../environments/job-code.js'
 import { DEFAULT_PARALLELISM } from '../graph/options.js'
 import { bundleModule } from '../packaging/bundler.js'
 import { API_KEY, type JobModule, type ModuleOptions } from '../packaging/code-format.js'
 import { mapStackTraces } from '../packaging/stack-maps.js'
 import * as streaming from '../streaming/index.js'
-import type { JobSubmission } from '../streaming/job-client.js'
+import { environmentsFor, type ModuleHost } from './module-environments.js'
 
-/** What a job's module imports as `flinklet`. */
+/** What a job's module imports as `flinklet`, before it is given environments of its own. */
 export const MODULE_API: object = { ...check, ...client, ...environments, ...streaming }
-
-interface ModuleHost extends Pick<ModuleContext, 'submit'> {
-  /** Runs a job of `getExecutionEnvironment()`. */
-  deploy(submission: JobSubmission, pack: PackCode): Promise<EnvironmentJob>
-}
 
 /** Bundles the module at `path`, for a run with these arguments and options. */
 export async function prepareModule(
@@ -47,17 +35,8 @@ export async function prepareModule(
 /** Runs the module as this process's main one. It settles as the module's top level does. */
 export async function loadModule(module: JobModule, host: ModuleHost): Promise<void> {
   const { file, bundle, args, configuration } = module
-  class ContextEnvironment extends StreamExecutionEnvironment {
-    protected override deploy(submission: JobSubmission, pack: PackCode): Promise<EnvironmentJob> {
-      return host.deploy(submission, pack)
-    }
-  }
-  setModuleContext({
-    // As in Flink, the command line gives defaults, and what the job sets itself wins.
-    createEnvironment: (own) => new ContextEnvironment({ ...configuration, ...own }),
-    submit: host.submit,
-  })
-  Reflect.set(globalThis, Symbol.for(API_KEY), MODULE_API)
+  const api = { ...MODULE_API, ...environmentsFor(host, configuration) }
+  Reflect.set(globalThis, Symbol.for(API_KEY), api)
   process.argv = [process.execPath, file, ...args]
   const url = pathToFileURL(`${file}.bundle`).href
   mapStackTraces(url, () => {

@@ -16,6 +16,17 @@ await env.execute('endless')`,
     setImmediate(() => process.on('exit', () => console.log('farewell'))))`,
   'wrapped-emit.js': `${SHORT}const { emit } = process
 process.emit = (...event) => [emit.apply(process, event), event[0] === 'exit' && console.log('farewell')][0]`,
+  'kinds.ts': `import * as api from 'flinklet'
+const { StreamExecutionEnvironment: Any, LocalStreamEnvironment: Local, RemoteStreamEnvironment: Remote } = api
+const { createLocalEnvironment } = Any
+const made = [
+  Any.getExecutionEnvironment(), Local.getExecutionEnvironment(),
+  createLocalEnvironment(2), new Local(), new (class extends Local {})(),
+  Any.createRemoteEnvironment('127.0.0.1', 1), new Remote('http://127.0.0.1:1'),
+]
+console.log(made.map((env) => [Any, Local, Remote].map((kind) => +(env instanceof kind)).join('')).join())
+made[process.argv[2]].fromSequence(1, 2).print()
+await made[process.argv[2]].execute()`,
   'throws.ts': `${START}setInterval(() => {}, 1000)\nthrow new TypeError('early')`,
   'unawaited.ts': `${START}env.fromData(1).map(() => { throw new Error('late') })\nenv.executeAsync()`,
 })
@@ -26,6 +37,15 @@ t.test("plan prints a module's first job, and nothing else on stdout", async (t)
   })
   t.strictSame({ code, stderr }, { code: 0, stderr: 'top level\n' })
   t.match(JSON.parse(stdout), { vertices: [{ parallelism: 3 }, { parallelism: 3 }] })
+})
+
+t.test('plan is given the job of an environment however that was made', async (t) => {
+  for (const [index, parallelism] of [3, 3, 2, 1, 1, 1, 1].entries()) {
+    const args = ['plan', 'kinds.ts', '-p', '3', '--json', '--', String(index)]
+    const { stdout, stderr } = await flinklet(args, { cwd })
+    t.equal(stderr, '100,100,110,110,110,101,101\n')
+    t.match(JSON.parse(stdout), { vertices: [{ parallelism }] })
+  }
 })
 
 t.test('what a module does at the exit is done', async (t) => {
