@@ -6,7 +6,7 @@ import { decodePlan } from '../../graph/parse-plan.js'
 import { StreamGraph } from '../../graph/stream-graph.js'
 import type { ModuleOptions } from '../code-format.js'
 import { type JobFile, openJobFile } from './job-file.js'
-import { planModule } from './plan-module.js'
+import { type PlannedModule, planModule } from './plan-module.js'
 
 /** A jar takes its arguments as a module does. */
 interface LoadOptions extends ModuleOptions {
@@ -14,6 +14,8 @@ interface LoadOptions extends ModuleOptions {
   readonly flinkVersion?: FlinkVersion | undefined
   /** Default: the one in the jar's manifest. */
   readonly entryClass?: string | undefined
+  /** Runs a module, for a caller that has more to ask of it. Default: one that is ended at once. */
+  readonly planned?: PlannedModule
 }
 
 /** The job in FILE, for `plan`, `run` and `check`. Bad input throws an error that names the file. */
@@ -41,7 +43,8 @@ async function compile(file: JobFile, options: LoadOptions): Promise<JobGraph> {
     case 'graph':
       return (await import('../../java/read-upload.js')).readUpload(file.bytes).getJobGraph()
     case 'module': {
-      const plan = await planModule(file.path, options)
+      const plan = await (options.planned?.plan(file.path, options) ??
+        planModule(file.path, options))
       return new StreamGraph(plan, options.flinkVersion).getJobGraph()
     }
     case 'jar': {
