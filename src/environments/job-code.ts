@@ -11,7 +11,13 @@ import type { JobProgram } from '../streaming/program.js'
 import { JobOutput } from '../taskmanager/executed/job-outputs.js'
 import { JOB_MODE } from '../taskmanager/options.js'
 import type { AttachedCode } from './attached-code.js'
-import { collectedChunks, localOutput, REMOTE_OUTPUT, showPrinted } from './job-output.js'
+import {
+  collectedChunks,
+  localPages,
+  remoteCollected,
+  remotePrinted,
+  showPrinted,
+} from './job-output.js'
 
 /** Told only of a job that has finished, which would otherwise pass for a success. */
 export class OutputLostError extends FlinkError {
@@ -56,13 +62,12 @@ export function attachLocalCode(submission: JobSubmission): AttachedCode {
   if (isSimulated(submission)) return TOPOLOGY_ONLY
   refuseFlinkConnectors(submission)
   const output = new JobOutput({ lossy: false })
-  const reader = localOutput(output)
   return {
     code: { kind: 'local', content: { version: CODE_VERSION } },
     localJob: { program: submission.program, output },
-    collected: (job) => collectedChunks(job, reader.collected(job)),
+    collected: (job) => collectedChunks(job, localPages(output.collected)),
     async follow(job, terminal = process) {
-      const shown = showPrinted(reader.printed(job), terminal)
+      const shown = showPrinted(localPages(output.printed), terminal)
       await job.wait().catch(() => {})
       // A job that was suspended, or ended before it had tasks, leaves its output open.
       output.end()
@@ -78,9 +83,9 @@ export async function attachShippedCode(
   if (isSimulated(submission)) return TOPOLOGY_ONLY
   return {
     code: await pack(submission),
-    collected: (job) => collectedChunks(job, REMOTE_OUTPUT.collected(job)),
+    collected: (job) => collectedChunks(job, remoteCollected(job)),
     async follow(job, terminal = process, patienceMs = 0) {
-      const gap = await showPrinted(REMOTE_OUTPUT.printed(job, patienceMs), terminal).catch(
+      const gap = await showPrinted(remotePrinted(job, patienceMs), terminal).catch(
         () => 'the server could not be asked for it',
       )
       const nodes = Object.values(submission.program.nodes)

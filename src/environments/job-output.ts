@@ -2,7 +2,7 @@ import { type JobHandle, restClientOf } from '../client/cluster-client.js'
 import { ClusterUnreachableError, RequestRefusedError } from '../client/errors.js'
 import { pause } from '../client/waiting.js'
 import type { CollectChunk } from '../streaming/program.js'
-import type { Feed, FeedPage, JobOutput, PrintedText } from '../taskmanager/executed/job-outputs.js'
+import type { Feed, FeedPage, PrintedText } from '../taskmanager/executed/job-outputs.js'
 
 const LONG_POLL_MS = 5000
 /** Between looks at a job that has no output yet. */
@@ -12,16 +12,10 @@ const STILL_READING_MS = 10_000
 
 type Pages<T> = AsyncIterable<FeedPage<T>>
 
-interface OutputReader {
-  /** @param patienceMs How long a server that is gone has to come back. */
-  printed(job: JobHandle, patienceMs?: number): Pages<PrintedText>
-  collected(job: JobHandle): Pages<CollectChunk>
-}
-
 /** Where what a job prints goes. */
 export type Terminal = Readonly<Record<PrintedText['stream'], NodeJS.WritableStream>>
 
-async function* localPages<T>(feed: Feed<T>): Pages<T> {
+export async function* localPages<T>(feed: Feed<T>): Pages<T> {
   for (let from = 0, ended = false; !ended; ) {
     const page = await feed.read(from, LONG_POLL_MS)
     yield page
@@ -29,12 +23,8 @@ async function* localPages<T>(feed: Feed<T>): Pages<T> {
   }
 }
 
-export function localOutput({ printed, collected }: JobOutput): OutputReader {
-  return { printed: () => localPages(printed), collected: () => localPages(collected) }
-}
-
 /** @param patienceMs How long a server that is gone has to come back. */
-async function* remotePages<T>(job: JobHandle, route: string, patienceMs = 0): Pages<T> {
+async function* remotePages<T>(job: JobHandle, route: string, patienceMs: number): Pages<T> {
   const rest = restClientOf(job.client)
   const timeoutMs = rest.settings.requestTimeoutMs + LONG_POLL_MS
   const ask = async (path: string): Promise<FeedPage<T>> => {
@@ -56,28 +46,27 @@ async function* remotePages<T>(job: JobHandle, route: string, patienceMs = 0): P
   }
 }
 
-export const REMOTE_OUTPUT: OutputReader = {
-  async *printed(job, patienceMs) {
-    for await (const page of remotePages<PrintedText>(job, 'output', patienceMs)) {
-      // A pager may hold the terminal for any time.
-      const path = `/sim/jobs/${job.jobId}/output?feed=${page.feed}&from=${page.next}`
-      const remind = (): unknown => job.client.request('GET', path).catch(() => {})
-      const timer = setInterval(remind, STILL_READING_MS).unref()
-      try {
-        yield page
-      } finally {
-        clearInterval(timer)
-      }
+export async function* remotePrinted(job: JobHandle, patienceMs: number): Pages<PrintedText> {
+  for await (const page of remotePages<PrintedText>(job, 'output', patienceMs)) {
+    // A pager may hold the terminal for any time.
+    const path = `/sim/jobs/${job.jobId}/output?feed=${page.feed}&from=${page.next}`
+    const remind = (): unknown => job.client.request('GET', path).catch(() => {})
+    const timer = setInterval(remind, STILL_READING_MS).unref()
+    try {
+      yield page
+    } finally {
+      clearInterval(timer)
     }
-  },
-  async *collected(job) {
-    type Sent = Omit<CollectChunk, 'data'> & { readonly data: string }
-    const { requestTimeoutMs } = restClientOf(job.client).settings
-    for await (const page of remotePages<Sent>(job, 'collected', requestTimeoutMs)) {
-      const items = page.items.map((item) => ({ ...item, data: Buffer.from(item.data, 'base64') }))
-      yield { ...page, items }
-    }
-  },
+  }
+}
+
+export async function* remoteCollected(job: JobHandle): Pages<CollectChunk> {
+  type Sent = Omit<CollectChunk, 'data'> & { readonly data: string }
+  const { requestTimeoutMs } = restClientOf(job.client).settings
+  for await (const page of remotePages<Sent>(job, 'collected', requestTimeoutMs)) {
+    const items = page.items.map((item) => ({ ...item, data: Buffer.from(item.data, 'base64') }))
+    yield { ...page, items }
+  }
 }
 
 /**

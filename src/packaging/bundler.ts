@@ -2,12 +2,10 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, extname, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import type { BuildFailure, Loader, Message, Plugin, TransformFailure } from 'esbuild'
+import type { BuildFailure, BuildOptions, Loader, Message, Plugin, TransformFailure } from 'esbuild'
 import { InvalidInputError } from '../core/errors.js'
 import { packageFile } from '../core/package-file.js'
 import { API_KEY } from './code-format.js'
-
-type Esbuild = typeof import('esbuild')
 
 const SHOWN_ERRORS = 5
 const OWN_LOCATION = /__dirname|__filename|import\.meta|require\.main/
@@ -39,7 +37,7 @@ const nativeAddons: Plugin = {
 }
 
 /** Each file still sees its own location, and the job's file sees that it is the main one. */
-function ownLocations(esbuild: Esbuild, entry: string): Plugin {
+function ownLocations(entry: string): Plugin {
   return {
     name: 'own-locations',
     setup(build) {
@@ -47,7 +45,7 @@ function ownLocations(esbuild: Esbuild, entry: string): Plugin {
         const text = readFileSync(path, 'utf8').replace(/^\ufeff/, '')
         if (!OWN_LOCATION.test(text)) return undefined
         const [file, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))]
-        const transformed = esbuild.transform(text, {
+        const transformed = build.esbuild.transform(text, {
           loader: extname(path).replace(/^\.[cm]?/, '') as Loader,
           sourcefile: path,
           sourcemap: 'inline',
@@ -75,22 +73,33 @@ function describe({ text, location }: Message): string {
   return location ? `${location.file}:${location.line}:${location.column + 1}: ${text}` : text
 }
 
+/** The text of one bundle for Node. */
+export async function bundleText(options: BuildOptions): Promise<string> {
+  // It finds its program beside its own files, so it is never part of a bundle itself.
+  const esbuild = createRequire(packageFile('package.json'))('esbuild') as typeof import('esbuild')
+  const { outputFiles } = await esbuild
+    .build({
+      ...options,
+      write: false,
+      bundle: true,
+      platform: 'node',
+      target: 'node20.19',
+      logLevel: 'silent',
+    })
+    .finally(() => void esbuild.stop())
+  return outputFiles[0]?.text ?? ''
+}
+
 /**
  * The module at `file`, a real path, and all that it imports, as one ES module.
  * @param apiNames What it may import from `flinklet`.
  */
 export async function bundleModule(file: string, apiNames: readonly string[]): Promise<string> {
-  // It finds its program beside its own files, so it is never part of a bundle itself.
-  const esbuild = createRequire(packageFile('package.json'))('esbuild') as Esbuild
   try {
-    const { outputFiles } = await esbuild.build({
+    return await bundleText({
       entryPoints: [file],
       outfile: `${file}.bundle`,
-      write: false,
-      bundle: true,
-      platform: 'node',
       format: 'esm',
-      target: 'node20.19',
       // An import that is computed then goes through `require`, which knows where the job lies.
       supported: { 'dynamic-import': false },
       banner: {
@@ -98,16 +107,12 @@ export async function bundleModule(file: string, apiNames: readonly string[]): P
       },
       sourcemap: 'inline',
       sourcesContent: false,
-      logLevel: 'silent',
-      plugins: [hostApi(apiNames), nativeAddons, ownLocations(esbuild, file)],
+      plugins: [hostApi(apiNames), nativeAddons, ownLocations(file)],
     })
-    return outputFiles[0]?.text ?? ''
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>
     if (!errors) throw error
     const shown = errors.slice(0, SHOWN_ERRORS).map(describe)
     throw new InvalidInputError(`The job does not compile.\n${shown.join('\n')}`)
-  } finally {
-    void esbuild.stop()
   }
 }

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { createRequire } from 'node:module'
 import type { Readable, Writable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import type { Plugin } from 'esbuild'
@@ -9,6 +8,7 @@ import { InvalidInputError } from '../core/errors.js'
 import { packageFile } from '../core/package-file.js'
 import { Decoder } from '../streaming/data/decoder.js'
 import { encodeValue } from '../streaming/data/encoder.js'
+import { bundleText } from './bundler.js'
 import { WORKER_SCRIPT } from './flink-graph.js'
 
 const WORKER_ENTRY = 'build/src/workers/flink/main.js'
@@ -51,25 +51,16 @@ const runtimeOnly: Plugin = {
 }
 
 /** The worker and the stream API, as the text of a function that takes `require`. */
-export async function bundleWorker(): Promise<string> {
-  const esbuild = createRequire(packageFile('package.json'))('esbuild') as typeof import('esbuild')
-  const { outputFiles } = await esbuild
-    .build({
-      entryPoints: [packageFile(WORKER_ENTRY)],
-      absWorkingDir: packageFile('.'),
-      write: false,
-      bundle: true,
-      platform: 'node',
-      format: 'cjs',
-      target: 'node20.19',
-      define: { 'import.meta.url': JSON.stringify(`file:///${WORKER_SCRIPT}`) },
-      banner: { js: `(function (require) { 'use strict';` },
-      footer: { js: `})\n//# sourceURL=${WORKER_SCRIPT}` },
-      logLevel: 'silent',
-      plugins: [runtimeOnly],
-    })
-    .finally(() => esbuild.stop())
-  return outputFiles[0]?.text ?? ''
+export function bundleWorker(): Promise<string> {
+  return bundleText({
+    entryPoints: [packageFile(WORKER_ENTRY)],
+    absWorkingDir: packageFile('.'),
+    format: 'cjs',
+    define: { 'import.meta.url': JSON.stringify(`file:///${WORKER_SCRIPT}`) },
+    banner: { js: `(function (require) { 'use strict';` },
+    footer: { js: `})\n//# sourceURL=${WORKER_SCRIPT}` },
+    plugins: [runtimeOnly],
+  })
 }
 
 interface GraphRequest {

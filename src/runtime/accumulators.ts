@@ -1,4 +1,4 @@
-import type { Accumulator } from '../streaming/functions.js'
+import type { Accumulator, RuntimeContext } from '../streaming/functions.js'
 import type { AccumulatorValue } from './protocol.js'
 import { describeValue, UnrecoverableError } from './unrecoverable.js'
 
@@ -13,6 +13,13 @@ type Kind = keyof typeof KINDS
 /** Those of one attempt of one task. */
 export class Accumulators {
   readonly #byName = new Map<string, { kind: Kind; value: number; handle: Accumulator }>()
+
+  /** As a function's context has them. */
+  readonly byKind: Pick<RuntimeContext, Kind> = {
+    counter: (name) => this.get('counter', name),
+    minimum: (name) => this.get('minimum', name),
+    maximum: (name) => this.get('maximum', name),
+  }
 
   get(kind: Kind, name: string): Accumulator {
     const known = this.#byName.get(name)

@@ -47,7 +47,6 @@ export class Deployment {
   readonly #job: DeployedJob
   readonly #command: DeployCommand
   readonly #bySlot = new Map<string, Task>()
-  readonly #writers = new Map<Task, Map<EdgeLayout, RecordWriter>>()
   readonly #states = new Map<NodeLayout, InitialState[]>()
 
   constructor(job: DeployedJob, command: DeployCommand) {
@@ -96,18 +95,14 @@ export class Deployment {
     invariant(gate instanceof InputGate, 'a pipelined region is deployed in parts')
     const { vertexIndex: producerVertex, plan } = edge.from
     const fromLoop = plan.iteration === 'head'
-    const {
-      input,
-      to: { operator },
-    } = edge
+    const { input, to } = edge
     // As in Flink's BATCH, broadcast state is complete before the first other record.
-    const first = this.#job.batch && input === 1 && 'broadcast' in operator
+    const first = this.#job.batch && input === 1 && 'broadcast' in to.operator
     return gate.addChannel({ input, producerVertex, fromLoop, first })
   }
 
   #connect(task: Task): void {
     const { vertexIndex, subtask } = task.id
-    const writers = new Map<EdgeLayout, RecordWriter>()
     for (const edge of at(this.#job.layout, vertexIndex).flatMap((node) => node.outputs)) {
       if (edge.exchange === 'chained') continue
       const writer = new RecordWriter({
@@ -117,10 +112,8 @@ export class Deployment {
         consumerMaxParallelism: at(this.#command.parallelism, edge.to.vertexIndex).maxParallelism,
         watermarks: !this.#job.batch,
       })
-      writers.set(edge, writer)
       task.writers.push(writer)
     }
-    this.#writers.set(task, writers)
   }
 
   #createTargets(task: Task, edge: EdgeLayout): Subpartition[] {
@@ -188,9 +181,10 @@ export class Deployment {
       if (node.operator.kind === 'iterationTail') this.#closeLoop(node, operator, task)
       operators.set(node, operator)
     }
+    const writers = new Map(task.writers.map((writer) => [writer.edge, writer]))
     for (const [{ outputs }, operator] of operators) {
       for (const edge of outputs) {
-        const output = this.#writers.get(task)?.get(edge) ?? operators.get(edge.to)
+        const output = writers.get(edge) ?? operators.get(edge.to)
         invariant(output, 'a chained operator is in another task')
         operator.outputs.add(output, edge.tag)
       }

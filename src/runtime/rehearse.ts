@@ -198,7 +198,7 @@ async function askConnector(
   request: RehearsalRequest,
 ): Promise<void> {
   const { operatorName } = request
-  if (operator.kind === 'source') await checkSourceRestore(operator.source, [whole], operatorName)
+  if (operator.kind === 'source') await checkSourceRestore(operator.source, whole, operatorName)
   if (operator.kind === 'committer')
-    await checkSinkRestore(operator.sink, [whole], operatorName, request)
+    await checkSinkRestore(operator.sink, whole, operatorName, request)
 }

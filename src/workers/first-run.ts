@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { JobExecutionResult } from '../api/job-result.js'
 import type { WaitOptions } from '../client/waiting.js'
-import { InvalidInputError } from '../core/errors.js'
+import { InvalidInputError, messageOf } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import type { AttachedCode } from '../environments/attached-code.js'
 import { EnvironmentJob } from '../environments/environments.js'
@@ -158,6 +158,6 @@ export function bundleCodeOf(
 }
 
 function rethrow(record: EarlierJob, error: unknown): never {
-  record.failure = error instanceof Error ? error.message : String(error)
+  record.failure = messageOf(error)
   throw error
 }

@@ -8,9 +8,10 @@ import { COMMITTABLES, SOURCE_INPUT, SPLITS } from '../../src/runtime/state/rest
 import { fileSource } from '../../src/streaming/file-connectors.js'
 import { folderWith } from '../code/support.js'
 
-const stateOf = (lists: Record<string, unknown[]>) => [
-  { restored: true, lists: new Map(Object.entries(lists)) },
-]
+const stateOf = (lists: Record<string, unknown[]>) => ({
+  restored: true,
+  lists: new Map(Object.entries(lists)),
+})
 
 t.test("a source's refusal is known without a task", async (t) => {
   const folder = folderWith(t, { in: 'a\nb\n', copy: 'a\nb\n', other: 'c\nd\n' })

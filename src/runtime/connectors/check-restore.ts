@@ -5,31 +5,28 @@ import { COMMITTABLES, type InitialState, SOURCE_INPUT, SPLITS } from '../state/
 import { resolveSink, resolveSource } from './built-in.js'
 import { resumption, type SourceInput } from './resumable.js'
 
-/** An operator's state as `assignState` deals it out, for each subtask. */
-type Assigned = readonly Pick<InitialState, 'restored' | 'lists'>[]
-
-const itemsOf = (subtasks: Assigned, name: string): unknown[] =>
-  subtasks.flatMap(({ lists }) => lists.get(name) ?? [])
+/** An operator's state as `assignState` gives it to a single subtask. */
+type Whole = Pick<InitialState, 'restored' | 'lists'>
 
 export async function checkSourceRestore(
   source: AnySource,
-  subtasks: Assigned,
+  { restored, lists }: Whole,
   operatorName: string,
 ): Promise<void> {
-  if (!subtasks.some(({ restored }) => restored)) return
-  const [before] = itemsOf(subtasks, SOURCE_INPUT) as SourceInput[]
+  if (!restored) return
+  const [before] = (lists.get(SOURCE_INPUT) ?? []) as SourceInput[]
   const { adopt } = await resumption(
     await resolveSource(source),
     { builtIn: 'builtIn' in source, before },
-    { operatorName, parallelism: subtasks.length },
+    { operatorName, parallelism: 1 },
   )
-  for (const split of itemsOf(subtasks, SPLITS)) adopt(split)
+  for (const split of lists.get(SPLITS) ?? []) adopt(split)
 }
 
 /** @param snapshot `stopped` says that it is the savepoint of a stop. */
 export async function checkSinkRestore(
   sink: AnySink,
-  subtasks: Assigned,
+  { lists }: Whole,
   operatorName: string,
   snapshot: { readonly checkpointId: number; readonly stopped: boolean },
 ): Promise<void> {
@@ -37,5 +34,5 @@ export async function checkSinkRestore(
   // The job that is to restore has no id yet, and is not the one that took the snapshot.
   const context = { jobId: '', operatorName, restoredCheckpointId: snapshot.checkpointId }
   const occasion = snapshot.stopped ? 'restoreOfStop' : 'restore'
-  await (await resolveSink(sink)).checkCommit?.(itemsOf(subtasks, COMMITTABLES), context, occasion)
+  await (await resolveSink(sink)).checkCommit?.(lists.get(COMMITTABLES) ?? [], context, occasion)
 }

@@ -39,6 +39,7 @@ export function selectorFunction(selector: KeySelector): (record: unknown) => un
 export class RecordWriter implements Output {
   writeRecords = 0
   writeBytes = 0
+  readonly edge: EdgeLayout
   readonly #lanes: readonly Lane[]
   readonly #sizer = recordSizer()
   readonly #strategy: string
@@ -59,6 +60,7 @@ export class RecordWriter implements Output {
       bytes: 0,
       watermark,
     }))
+    this.edge = edge
     this.#strategy = edge.strategy
     this.#selectKey =
       edge.keySelector === undefined ? undefined : selectorFunction(edge.keySelector)

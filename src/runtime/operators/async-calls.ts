@@ -43,14 +43,7 @@ function contextOf(
   timestamp: number | undefined,
   signal: AbortSignal,
 ): AsyncContext {
-  return {
-    ...info,
-    timestamp,
-    signal,
-    counter: (name) => accumulators.get('counter', name),
-    minimum: (name) => accumulators.get('minimum', name),
-    maximum: (name) => accumulators.get('maximum', name),
-  }
+  return { ...info, timestamp, signal, ...accumulators.byKind }
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { TimeWindow } from '../../streaming/functions.js'
 import type {
   AnyTrigger,
+  OnMergeContext,
   Trigger,
   TriggerContext,
   TriggerResult,
@@ -22,9 +23,9 @@ export function resolveTrigger(trigger: AnyTrigger): Resolved {
     case 'CountTrigger':
       return counting(trigger.count)
     case 'ContinuousEventTimeTrigger':
-      return continuousInEventTime(new Beat(trigger.intervalMs, 'registerEventTimeTimer'))
+      return continuousInEventTime(trigger.intervalMs)
     case 'ContinuousProcessingTimeTrigger':
-      return continuousInProcessingTime(new Beat(trigger.intervalMs, 'registerProcessingTimeTimer'))
+      return continuousInProcessingTime(trigger.intervalMs)
     case 'PurgingTrigger':
       return purging(resolveTrigger(trigger.nested))
   }
@@ -65,41 +66,33 @@ function counting(limit: number): Resolved {
 const FIRE_TIME = 'fire-time'
 
 /** One timer after another, at multiples of an interval, up to the window's end. */
-class Beat {
-  readonly #intervalMs: number
-  readonly #register: Register
-
-  constructor(intervalMs: number, register: Register) {
-    this.#intervalMs = intervalMs
-    this.#register = register
-  }
-
-  start(time: number, window: TimeWindow, context: TriggerContext): void {
-    if (context.valueState(FIRE_TIME).value() !== undefined) return
-    this.#next(time - (time % this.#intervalMs), window, context)
-  }
-
-  readonly onTimer = (time: number, window: TimeWindow, context: TriggerContext): TriggerResult => {
-    if (time === window.end - 1) return 'FIRE'
-    if (time !== context.valueState(FIRE_TIME).value()) return 'CONTINUE'
-    this.#next(time, window, context)
-    return 'FIRE'
-  }
-
-  readonly onMerge: NonNullable<Resolved['onMerge']> = (_, context) => {
-    context.mergeState<number>(FIRE_TIME, Math.min)
-    const time = context.valueState<number>(FIRE_TIME).value()
-    if (time !== undefined) context[this.#register](time)
-  }
-
-  #next(last: number, { end }: TimeWindow, context: TriggerContext): void {
-    const time = Math.min(last + this.#intervalMs, end - 1)
+function beatOf(intervalMs: number, register: Register) {
+  const next = (last: number, { end }: TimeWindow, context: TriggerContext): void => {
+    const time = Math.min(last + intervalMs, end - 1)
     context.valueState(FIRE_TIME).update(time)
-    context[this.#register](time)
+    context[register](time)
+  }
+  return {
+    start(time: number, window: TimeWindow, context: TriggerContext): void {
+      if (context.valueState(FIRE_TIME).value() !== undefined) return
+      next(time - (time % intervalMs), window, context)
+    },
+    onTimer(time: number, window: TimeWindow, context: TriggerContext): TriggerResult {
+      if (time === window.end - 1) return 'FIRE'
+      if (time !== context.valueState(FIRE_TIME).value()) return 'CONTINUE'
+      next(time, window, context)
+      return 'FIRE'
+    },
+    onMerge(_: TimeWindow, context: OnMergeContext): void {
+      context.mergeState<number>(FIRE_TIME, Math.min)
+      const time = context.valueState<number>(FIRE_TIME).value()
+      if (time !== undefined) context[register](time)
+    },
   }
 }
 
-function continuousInEventTime(beat: Beat): Resolved {
+function continuousInEventTime(intervalMs: number): Resolved {
+  const beat = beatOf(intervalMs, 'registerEventTimeTimer')
   return {
     onElement(record, timestamp, window, context) {
       const result = EVENT_TIME.onElement(record, timestamp, window, context)
@@ -111,7 +104,8 @@ function continuousInEventTime(beat: Beat): Resolved {
   }
 }
 
-function continuousInProcessingTime(beat: Beat): Resolved {
+function continuousInProcessingTime(intervalMs: number): Resolved {
+  const beat = beatOf(intervalMs, 'registerProcessingTimeTimer')
   return {
     onElement(_record, _timestamp, window, context) {
       beat.start(context.currentProcessingTime, window, context)

@@ -103,7 +103,7 @@ export class Operator implements Output {
   }
 
   record(value: unknown, timestamp: number | undefined, key?: KeyId, input = 0): void {
-    if (this.#queues) this.#queueRecord(value, timestamp, key, input)
+    if (this.#queues) this.#queue(this.#take.bind(this, value, timestamp, key, input))
     else this.#take(value, timestamp, key, input)
   }
 
@@ -219,11 +219,7 @@ export class Operator implements Output {
     })
   }
 
-  /** Apart from `record`, where the closure would cost an allocation on every call. */
-  #queueRecord(...record: [unknown, number | undefined, KeyId | undefined, number]): void {
-    this.#queue(() => this.#take(...record))
-  }
-
+  /** Callers bind their arguments, since a closure would be allocated whether or not they queue. */
   #queue(work: () => void): void {
     this.#backlog.push(work)
     this.task.unsettled.add(this)

@@ -17,22 +17,9 @@ export function windowing(
   descriptor: WindowDescriptor,
   bounded: boolean,
 ): Behaviour {
-  const { assigner, allowedLatenessMs, dropsLateData, lateDataTag, trigger, join } = descriptor
-  const told = dropsLateData || allowedLatenessMs > 0 || lateDataTag !== undefined
-  const wayOut = `${join ? '' : 'sideOutputLateData or '}allowedLateness on the window`
-  const held =
-    bounded && !told && assigner.time === 'EVENT_TIME' ? new HeldTime(operator, wayOut) : undefined
   const timers = new TimerService(operator)
-  const contents = contentsOf(operator, descriptor)
-  const windows = new OpenWindows(
-    operator,
-    descriptor,
-    trigger ? triggeredContents(contents) : contents,
-  )
-  const firing = trigger
-    ? new TriggerFiring({ operator, descriptor, trigger, windows, timers, bounded })
-    : new TimeFiring(windows, timers.queues[assigner.time])
-  const assigning = new Assigning({ operator, descriptor, windows, firing, held })
+  const assigning = new Assigning(operator, descriptor, timers, bounded)
+  const { firing, held } = assigning
   operator.task.lateRecords = 0
   return {
     process: (record) => assigning.add(record),
@@ -50,34 +37,42 @@ export function turnAway(operator: Operator, record: unknown, tag: string | unde
   }
 }
 
-interface AssigningOptions {
-  readonly operator: Operator
-  readonly descriptor: WindowDescriptor
-  readonly windows: OpenWindows
-  readonly firing: Firing
-  readonly held: HeldTime | undefined
-}
-
 /** Puts each record into its windows. One whose windows are all gone is late. */
 class Assigning {
+  readonly firing: Firing
+  readonly held: HeldTime | undefined
   readonly #operator: Operator
   readonly #descriptor: WindowDescriptor
   readonly #windows: OpenWindows
-  readonly #firing: Firing
-  readonly #held: HeldTime | undefined
 
-  constructor({ operator, descriptor, windows, firing, held }: AssigningOptions) {
+  constructor(
+    operator: Operator,
+    descriptor: WindowDescriptor,
+    timers: TimerService,
+    bounded: boolean,
+  ) {
+    const { assigner, allowedLatenessMs, dropsLateData, lateDataTag, trigger, join } = descriptor
+    const told = dropsLateData || allowedLatenessMs > 0 || lateDataTag !== undefined
+    const wayOut = `${join ? '' : 'sideOutputLateData or '}allowedLateness on the window`
+    const plain = contentsOf(operator, descriptor)
+    const windows = new OpenWindows(
+      operator,
+      descriptor,
+      trigger ? triggeredContents(plain) : plain,
+    )
     this.#operator = operator
     this.#descriptor = descriptor
     this.#windows = windows
-    this.#firing = firing
-    this.#held = held
+    if (bounded && !told && windows.eventTime) this.held = new HeldTime(operator, wayOut)
+    this.firing = trigger
+      ? new TriggerFiring({ operator, descriptor, trigger, windows, timers, bounded })
+      : new TimeFiring(windows, timers.queues[assigner.time])
   }
 
   add(record: unknown): void {
     const operator = this.#operator
     const { assigner, contents, lateDataTag } = this.#descriptor
-    this.#firing.onRecord?.(record)
+    this.firing.onRecord?.(record)
     if (assigner.kind === 'global') {
       this.#addTo(GLOBAL_WINDOW.start, GLOBAL_WINDOW.end, record)
       return
@@ -94,7 +89,7 @@ class Assigning {
         ? this.#addToSession(record, time, time + assigner.gapMs)
         : this.#addToAligned(record, time, assigner)
     if (!taken && this.#isGone(time + 1)) turnAway(operator, record, lateDataTag)
-    if (contents.kind === 'list') this.#held?.countEntry()
+    if (contents.kind === 'list') this.held?.countEntry()
   }
 
   #isGone(end: number): boolean {
@@ -110,7 +105,7 @@ class Assigning {
     const lastEnd = Math.floor((time - offsetMs) / slideMs) * slideMs + offsetMs + sizeMs
     const firstEnd = lastEnd - (Math.ceil((lastEnd - time) / slideMs) - 1) * slideMs
     if (firstEnd > lastEnd) return false
-    this.#held?.admit(time, firstEnd)
+    this.held?.admit(time, firstEnd)
     for (let end = lastEnd; end >= firstEnd && !this.#isGone(end); end -= slideMs) {
       this.#addTo(end - sizeMs, end, end === firstEnd ? record : copyRecord(record))
     }
@@ -126,16 +121,16 @@ class Assigning {
     } else {
       pane = { start, end, value: windows.contents.first(record) }
       windows.add(pane)
-      this.#firing.opened(pane, [])
-      this.#held?.countEntry()
+      this.firing.opened(pane, [])
+      this.held?.countEntry()
     }
-    this.#firing.added(pane)
+    this.firing.added(pane)
   }
 
   /** As in Flink, sessions that merely touch are merged too. */
   #addToSession(record: unknown, start: number, end: number): boolean {
     const windows = this.#windows
-    this.#held?.admit(start, start + 1)
+    this.held?.admit(start, start + 1)
     const merged: Pane[] = []
     for (let pane = windows.from(start); pane && pane.start <= end; pane = windows.from(start)) {
       windows.remove(pane)
@@ -151,9 +146,9 @@ class Assigning {
       value: first ? contents.add(before, record) : contents.first(record),
     }
     windows.add(session)
-    if (!first) this.#held?.countEntry()
-    this.#firing.opened(session, merged)
-    this.#firing.added(session)
+    if (!first) this.held?.countEntry()
+    this.firing.opened(session, merged)
+    this.firing.added(session)
     return true
   }
 }

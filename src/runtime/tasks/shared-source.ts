@@ -26,7 +26,7 @@ export class SharedSource {
   }
 
   resolve(): Promise<Source<unknown>> {
-    this.#source ??= Promise.resolve(resolveSource(this.#described)).then((source) => {
+    this.#source ??= resolveSource(this.#described).then((source) => {
       if ('builtIn' in this.#described) this.#builtIn = source as ResumableSource<unknown>
       return source
     })

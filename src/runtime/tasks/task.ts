@@ -1,8 +1,6 @@
 import type { SnapshotType } from '../../checkpoint/snapshot.js'
 import { toThrowable } from '../../core/errors.js'
 import { Accumulators } from '../accumulators.js'
-import type { ClientOutput } from '../client-output.js'
-import type { RuntimeClock } from '../clock.js'
 import type { RecordWriter } from '../exchange/record-writer.js'
 import type { TaskServices } from '../operators/operator.js'
 import type { DeployCommand, RuntimeEvent, TaskId, TaskReport } from '../protocol.js'
@@ -15,13 +13,9 @@ import { Pace } from './pace.js'
 import type { Turns } from './turns.js'
 
 /** What the tasks of one job share. */
-export interface JobServices {
-  readonly batch: boolean
-  readonly checkpointing: boolean
-  readonly memoryBytes: number
-  readonly clock: RuntimeClock
+export interface JobServices
+  extends Pick<TaskServices, 'batch' | 'checkpointing' | 'memoryBytes' | 'clock' | 'client'> {
   readonly turns: Turns
-  readonly client: ClientOutput
   emit(event: RuntimeEvent): void
 }
 
