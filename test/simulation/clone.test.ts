@@ -170,8 +170,31 @@ t.test('what cannot be cloned or measured is named', async (t) => {
     /'Source: orders' is CREATED, so it gets no load/,
   ])
   const badId = (path: string, body: any) =>
-    path === '/jobs/overview' ? { jobs: [{ jid: `${body.jobs[0].jid}/yarn-cancel?` }] } : body
+    path === '/jobs/overview'
+      ? { jobs: [{ ...body.jobs[0], jid: `${body.jobs[0].jid}/yarn-cancel?` }] }
+      : body
   await t.rejects(cloneOf(t, original, badId), /an id that is none of Flink's/)
+})
+
+t.test("an answer that is not Flink's is named", async (t) => {
+  const original = await simCluster(t)
+  const jobId = 'a'.repeat(32)
+  await original.submit({ ...loaded({}), jobId })
+  await original.client.request('POST', `/jobs/${jobId}/checkpoints`, {})
+  const paths = new Set<string>()
+  await cloneOf(t, original, (path, body) => paths.add(path) && body)
+  // It is asked only to make Flink fetch its metrics.
+  paths.delete('/jobmanager/metrics')
+  t.ok(paths.has(`/jobs/${jobId}/checkpoints/details/1`))
+  for (const wrong of paths) {
+    const message = `Its answer to GET ${wrong.split('?')[0]} is not Flink's: it must be`
+    await t.rejects(
+      cloneOf(t, original, (path, body) => (path === wrong ? null : body)),
+      { name: 'InvalidInputError', message },
+    )
+  }
+  const noJobs = (path: string, body: any) => (path === '/jobs/overview' ? {} : body)
+  await t.rejects(cloneOf(t, original, noJobs), /GET \/jobs\/overview .*: jobs is missing\.$/)
 })
 
 t.test('the command only reads, hides secrets, and writes a file that serves', async (t) => {

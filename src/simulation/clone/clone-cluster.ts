@@ -1,15 +1,25 @@
 import type { Configuration } from '../../core/configuration.js'
 import { InvalidInputError } from '../../core/errors.js'
 import { versionOfRelease } from '../../core/flink-version.js'
+import { groupBy } from '../../core/group-by.js'
 import { parseId } from '../../core/ids.js'
+import type { Parsed, TSchema } from '../../core/schema.js'
 import type { Scenario, ScenarioJob } from '../scenario-format.js'
-import type {
-  CheckpointAnswer,
-  CheckpointConfigAnswer,
-  ExecutionConfigAnswer,
-  Get,
-  JobAnswer,
-  TaskManagerAnswer,
+import {
+  ask,
+  CHECKPOINT,
+  CHECKPOINT_CONFIG,
+  CHECKPOINTS,
+  type CheckpointAnswer,
+  CLUSTER,
+  type Get,
+  JOB,
+  JOB_CONFIG,
+  JOBS,
+  type JobAnswer,
+  OPTIONS,
+  TASK_MANAGERS,
+  type TaskManagerAnswer,
 } from './answers.js'
 import { loadOf } from './load.js'
 import { VertexMeter } from './meter.js'
@@ -48,7 +58,7 @@ interface LiveJob {
 
 /** An id goes into a path, and some of Flink's GET routes cancel a job. */
 function checkedId(text: string): string {
-  const id = parseId(String(text))
+  const id = parseId(text)
   if (id) return id
   throw new InvalidInputError("The cluster has an id that is none of Flink's.")
 }
@@ -73,16 +83,16 @@ function unlessGone<T>(answer: Promise<T>): Promise<T | undefined> {
 /** A reason if the job cannot be cloned. */
 async function readJob(get: Get, jobId: string): Promise<LiveJob | string> {
   const path = `/jobs/${checkedId(jobId)}`
-  const find = <T>(below: string): Promise<T | undefined> => unlessGone(get<T>(path + below))
-  const job = await find<JobAnswer>('')
+  const find = <S extends TSchema>(below: string, schema: S): Promise<Parsed<S> | undefined> =>
+    unlessGone(ask(get, path + below, schema))
+  const job = await find('', JOB)
   if (!job || ENDED.test(job.state)) return 'it has just ended'
   if (job.plan?.type === 'BATCH') return 'Flink does not tell how much a BATCH job has left to do'
   if (!job.plan?.nodes?.length || job.vertices.length === 0)
     return `it is ${job.state}, and has no graph yet`
-  const config = await find<{ 'execution-config'?: ExecutionConfigAnswer }>('/config')
-  const checkpoints = await find<CheckpointConfigAnswer>('/checkpoints/config')
-  const stats = await find<{ latest: { completed: CheckpointAnswer | null } }>('/checkpoints')
-  const latest = stats?.latest.completed ?? undefined
+  const config = await find('/config', JOB_CONFIG)
+  const checkpoints = await find('/checkpoints/config', CHECKPOINT_CONFIG)
+  const latest = (await find('/checkpoints', CHECKPOINTS))?.latest.completed
   const execution = config?.['execution-config'] ?? {}
   const meters = job.vertices
     .filter(({ status }) => status === 'RUNNING')
@@ -93,7 +103,7 @@ async function readJob(get: Get, jobId: string): Promise<LiveJob | string> {
   return {
     job,
     configuration: jobOptions({ job, execution, checkpoints, latestPath: latest?.external_path }),
-    checkpoint: latest && (await find(`/checkpoints/details/${Number(latest.id)}`)),
+    checkpoint: latest && (await find(`/checkpoints/details/${latest.id}`, CHECKPOINT)),
     meters: new Map(meters),
   }
 }
@@ -143,25 +153,19 @@ function scenarioJob(live: LiveJob, note: (text: string) => void): ScenarioJob {
 }
 
 function taskManagerGroups(taskManagers: readonly TaskManagerAnswer[]): Scenario {
-  const counts = new Map<number, number>()
-  for (const { slotsNumber } of taskManagers)
-    counts.set(slotsNumber, (counts.get(slotsNumber) ?? 0) + 1)
-  const groups = [...counts].map(([slots, count]) => ({ count, slots }))
+  const bySlots = groupBy(taskManagers, ({ slotsNumber }) => slotsNumber)
+  const groups = Array.from(bySlots, ([slots, { length: count }]) => ({ count, slots }))
   return { taskManagers: groups.length > 1 ? groups : taskManagers.length, slots: groups[0]?.slots }
 }
 
 /** The cluster without its jobs. */
 async function readCluster({ get, refusal }: CloneOptions, notes: string[]): Promise<Scenario> {
-  const { 'flink-version': release } = await get<{ 'flink-version'?: string }>('/config')
-  if (typeof release !== 'string')
-    throw new InvalidInputError(
-      'Its answer to GET /config has no version, so it is no Flink cluster.',
-    )
+  const { 'flink-version': release } = await ask(get, '/config', CLUSTER)
   const flinkVersion = versionOfRelease(release)
   if (!`${release}.`.startsWith(`${flinkVersion}.`))
     notes.push(`The cluster runs Flink ${release}. The clone answers as ${flinkVersion}.`)
-  const { taskmanagers } = await get<{ taskmanagers: TaskManagerAnswer[] }>('/taskmanagers')
-  const options = clusterOptions(await get('/jobmanager/config'), taskmanagers[0])
+  const { taskmanagers } = await ask(get, '/taskmanagers', TASK_MANAGERS)
+  const options = clusterOptions(await ask(get, '/jobmanager/config', OPTIONS), taskmanagers[0])
   const configuration: Record<string, string> = {}
   const allFit = !(await refusal({ flinkVersion, configuration: options }))
   for (const [key, value] of Object.entries(options)) {
@@ -178,11 +182,10 @@ export async function cloneCluster(options: CloneOptions): Promise<Clone> {
   const { get, refusal } = options
   const notes: string[] = []
   const cluster = await readCluster(options, notes)
-  type Listed = { jid: string; name: string; state: string; 'start-time': number }
-  const { jobs: listed } = await get<{ jobs: Listed[] }>('/jobs/overview')
+  const { jobs: listed } = await ask(get, '/jobs/overview', JOBS)
   const live: LiveJob[] = []
   // The oldest first, since it had the first pick of the slots.
-  for (const { jid, name, state } of listed.sort((a, b) => a['start-time'] - b['start-time'])) {
+  for (const { jid, name, state } of listed.toSorted((a, b) => a['start-time'] - b['start-time'])) {
     if (ENDED.test(state)) continue
     const read = await readJob(get, jid)
     if (typeof read === 'string') notes.push(`The job '${name}' is left out: ${read}.`)

@@ -1,6 +1,5 @@
 import { MAX_AMOUNT, MAX_PARTITIONS } from '../../api/load-format.js'
-import type { PlanViewInput } from '../../graph/plan-view.js'
-import type { CheckpointAnswer, JobAnswer, VertexAnswer } from './answers.js'
+import type { CheckpointAnswer, InputAnswer, JobAnswer, VertexAnswer } from './answers.js'
 import type { Measurement } from './meter.js'
 
 // From what was measured to the load model's numbers. docs/cloning.md has the formulas.
@@ -79,7 +78,7 @@ export function loadOf(
   const innerLoad = (
     vertex: VertexAnswer,
     measured: Measurement,
-    inputs: PlanViewInput[],
+    inputs: readonly InputAnswer[],
   ): VertexLoad => {
     const { id, name, parallelism } = vertex
     const sent = inputs.reduce((sum, { id, ship_strategy }) => {
@@ -94,7 +93,7 @@ export function loadOf(
         `'${name}' gets only a part of what its producers emit. In the clone it gets all, at a capacity that keeps it as busy.`,
       )
     if (!(measured.recordsIn > 0)) note(`'${name}' got no records, so its capacity is not known.`)
-    const isKeyed = inputs.some(({ ship_strategy }) => /^HASH/.test(ship_strategy))
+    const isKeyed = inputs.some(({ ship_strategy }) => ship_strategy?.startsWith('HASH'))
     const mayBeUneven = isKeyed || inputs.some(({ ship_strategy }) => ship_strategy === 'CUSTOM')
     const stateBytes = checkpoint?.tasks?.[id]?.state_size
     return {

@@ -1,4 +1,4 @@
-import type { Get, MetricAnswer } from './answers.js'
+import { ask, type Get, METRICS, type MetricAnswer } from './answers.js'
 
 /** What a vertex's subtasks do together in a second. A figure that Flink lacks is NaN. */
 export interface Measurement {
@@ -75,7 +75,7 @@ export class VertexMeter {
 
   /** Does nothing while Flink has no metrics of the vertex. */
   async start(): Promise<void> {
-    this.#names = (await this.#get<MetricAnswer[]>(this.#path)).map(({ id }) => id)
+    this.#names = (await ask(this.#get, this.#path, METRICS)).map(({ id }) => id)
     if (this.#names.some((name) => name.startsWith('numRecords'))) this.#first = await this.#read()
   }
 
@@ -118,7 +118,7 @@ export class VertexMeter {
     const ofSources = this.#named(SOURCE_OUTPUT).flatMap((name) => [name, `${name}PerSecond`])
     const names = [...Object.entries(GAUGES).flat(), ...ofSources, ...this.#named(PENDING)]
     const query = `get=${names.map(encodeURIComponent).join(',')}&agg=min,max,sum`
-    const metrics = await this.#get<MetricAnswer[]>(`${this.#path}?${query}`)
+    const metrics = await ask(this.#get, `${this.#path}?${query}`, METRICS)
     return new Map(metrics.map((metric) => [metric.id, metric]))
   }
 }

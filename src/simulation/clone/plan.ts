@@ -1,8 +1,7 @@
 import { unescapeHtml4 } from '../../graph/html-entities.js'
 import type { PlanEdge, PlanNode } from '../../graph/plan.js'
-import type { PlanViewInput, PlanViewNode } from '../../graph/plan-view.js'
 import { type ChainLink, contentsInTree } from '../../java/chain-contents.js'
-import type { JobAnswer, VertexAnswer } from './answers.js'
+import type { InputAnswer, JobAnswer, PlanNodeAnswer, VertexAnswer } from './answers.js'
 import { masked } from './settings.js'
 
 const KNOWN_STRATEGY = /^(FORWARD|REBALANCE|RESCALE|HASH|BROADCAST|SHUFFLE|GLOBAL)(\[.*\])?$/s
@@ -10,7 +9,7 @@ const KNOWN_STRATEGY = /^(FORWARD|REBALANCE|RESCALE|HASH|BROADCAST|SHUFFLE|GLOBA
 type Operator = Pick<PlanNode, 'type' | 'contents'>
 
 /** A chain with branches stays one operator, under the chain's name: REST does not say where they part. */
-function operatorsIn({ name }: VertexAnswer, view: PlanViewNode | undefined): Operator[] {
+function operatorsIn({ name }: VertexAnswer, view: PlanNodeAnswer | undefined): Operator[] {
   const html = (view?.description ?? '').replaceAll('<br/>', '\n').replaceAll('&#92;', '\\')
   const tree = unescapeHtml4(html)
   const names = name.includes(' -> (') ? [name] : name.split(' -> ')
@@ -25,7 +24,7 @@ function operatorsIn({ name }: VertexAnswer, view: PlanViewNode | undefined): Op
   }))
 }
 
-function edgeOf(input: PlanViewInput, producer: PlanNode, parallelism: number): PlanEdge {
+function edgeOf(input: InputAnswer, producer: PlanNode, parallelism: number): PlanEdge {
   const { ship_strategy: given = 'FORWARD', exchange } = input
   // A rescale may have left a FORWARD edge between unequal parallelisms, which no plan can state.
   const isUneven = given === 'FORWARD' && producer.parallelism !== parallelism
