@@ -1,7 +1,6 @@
 import { isStop } from '../../checkpoint/snapshot.js'
-import { InvalidInputError } from '../../core/errors.js'
-import { StreamGraph } from '../../graph/stream-graph.js'
 import type { JobFile } from '../../packaging/loading/job-file.js'
+import { loadJobGraph } from '../../packaging/loading/load-job-graph.js'
 import { PlannedModule } from '../../packaging/loading/plan-module.js'
 import { loadOperator } from '../../taskmanager/executed/state-transfer.js'
 import { JOB_MODE } from '../../taskmanager/options.js'
@@ -34,13 +33,11 @@ export async function openModule(file: JobFile, options: CheckOptions): Promise<
     return problems.length > 0 ? undefined : { facts }
   }
   try {
-    const plan = await planned.plan(file.path, options)
-    const jobGraph = new StreamGraph(plan, options.flinkVersion).getJobGraph()
+    const jobGraph = await loadJobGraph(file, { ...options, planned })
     const executed = JOB_MODE.get(jobGraph.configuration) === 'executed'
     return { jobGraph, executed, ...(executed && { module }), end: () => planned.end() }
   } catch (error) {
     await planned.end()
-    if (!(error instanceof InvalidInputError)) throw error
-    throw new InvalidInputError(`${file.name}: ${error.message}`)
+    throw error
   }
 }
