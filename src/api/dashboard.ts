@@ -1,4 +1,6 @@
+import type { Written } from '../core/schema.js'
 import type { ExecutionState, JobStatus } from '../core/states.js'
+import type { RestoredFrom } from './readings.js'
 import type { AttemptSpan, FlowStretch, Forgotten, Phase, RecordedEvent } from './record.js'
 
 // What the dashboard is sent. Both ends are built together, so none of it is a public interface.
@@ -151,18 +153,6 @@ export interface VertexRates {
   readonly varies: boolean
 }
 
-interface RestoreView {
-  readonly checkpointId: number
-  readonly externalPath: string
-  readonly operators: readonly {
-    readonly operatorId: string
-    readonly name?: string
-    readonly uid?: string
-    readonly outcome: 'restored' | 'new' | 'dropped'
-    readonly stateSize: number
-  }[]
-}
-
 export interface JobView extends JobRow {
   readonly outages: number
   readonly type: string
@@ -180,7 +170,7 @@ export interface JobView extends JobRow {
   /** Flink's latest few, newest first. */
   readonly checkpoints: readonly CheckpointRow[]
   readonly completedCheckpoints: number
-  readonly restoredFrom?: RestoreView
+  readonly restoredFrom?: Written<typeof RestoredFrom>
   readonly phases: readonly Phase[]
   /** Of the vertices that were asked for. */
   readonly lanes: Page<{ readonly name: string; readonly attempts: readonly AttemptSpan[] }>

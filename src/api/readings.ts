@@ -9,7 +9,7 @@ export const ClockReading = Type.Object({
 
 export type ClockReading = Static<typeof ClockReading>
 
-const RestoredFrom = Type.Object({
+export const RestoredFrom = Type.Object({
   checkpointId: Type.Integer(),
   externalPath: Type.String(),
   drained: Type.Optional(

@@ -1,4 +1,5 @@
-import type { ExecutionState, JobStatus } from '../core/states.js'
+import { Id, mapOf, named, oneOf, Type, type Written } from '../core/schema.js'
+import { type ExecutionState, JOB_STATUSES } from '../core/states.js'
 
 // What the record holds, as it is served. Times are those of the cluster's clock.
 
@@ -26,87 +27,94 @@ export const EVENT_KINDS = [
 
 export type EventKind = (typeof EVENT_KINDS)[number]
 
-export interface EventFacts {
-  readonly kind: EventKind
-  readonly message: string
-  /** Absent if it is the whole cluster's. */
-  readonly job?: { readonly id: string; readonly name: string }
-  /** Of a failure, from its first time: the task, unless the whole job failed, and the trace. */
-  readonly task?: string
-  readonly trace?: string
-  /** Of a savepoint. */
-  readonly snapshot?: { readonly id: number; readonly path: string; readonly bytes: number }
-}
+const Time = Type.Integer({ description: "On the cluster's clock." })
+const End = Type.Optional(Type.Integer({ description: 'Absent while it lasts.' }))
 
+const RecordedEvent = named(
+  'RecordedEvent',
+  Type.Object({
+    sequence: Type.Integer({ description: 'Orders events, also within one instant.' }),
+    kind: oneOf(EVENT_KINDS),
+    message: Type.String(),
+    time: Type.Integer({ description: 'When it first happened.' }),
+    count: Type.Integer({ description: 'How often it happened.' }),
+    times: Type.Array(Time, { description: 'The latest instants at which it happened.' }),
+    /** Absent if it is the whole cluster's. */
+    job: Type.Optional(Type.Object({ id: Id, name: Type.String() })),
+    /** Of a failure, from its first time: the task, unless the whole job failed, and the trace. */
+    task: Type.Optional(Type.String({ description: 'The first that failed of this cause.' })),
+    trace: Type.Optional(Type.String()),
+    /** Of a savepoint. */
+    snapshot: Type.Optional(
+      Type.Object({ id: Type.Integer(), path: Type.String(), bytes: Type.Integer() }),
+    ),
+  }),
+)
 /** Something that happened, with all its repeats. */
-export interface RecordedEvent extends EventFacts {
-  /** Orders events, also within one instant. */
-  readonly sequence: number
-  /** When it first happened. */
-  readonly time: number
-  readonly count: number
-  /** The latest instants at which it happened, oldest first. */
-  readonly times: readonly number[]
-}
+export type RecordedEvent = Written<typeof RecordedEvent>
+export type EventFacts = Omit<RecordedEvent, 'sequence' | 'time' | 'count' | 'times'>
 
-export interface EventList {
-  /** Oldest first. */
-  readonly events: readonly RecordedEvent[]
-  /** How many are no longer kept. The first of each kind always are. */
-  readonly dropped: number
-}
+export const EventList = Type.Object({
+  events: Type.Array(RecordedEvent),
+  dropped: Type.Integer({ description: 'How many are no longer kept.' }),
+})
+/** Oldest first. The first of each kind are always kept. */
+export type EventList = Written<typeof EventList>
 
-/** A span of time in one status. SUSPENDED is the time without a JobManager. */
-export interface Phase {
-  readonly status: JobStatus
+const Phase = Type.Object({
+  status: oneOf(JOB_STATUSES),
   /** Such as "needs 20 slots, has 8". */
-  readonly waiting?: string
-  readonly from: number
-  readonly to?: number
-}
+  waiting: Type.Optional(Type.String()),
+  from: Time,
+  to: End,
+})
+/** A span of time in one status. SUSPENDED is the time without a JobManager. */
+export type Phase = Written<typeof Phase>
 
-/** The subtasks of a vertex that were deployed under one attempt number. */
-export interface AttemptSpan {
-  readonly attempt: number
-  readonly subtasks: number
-  readonly from: number
+const AttemptSpan = Type.Object({
+  attempt: Type.Integer(),
+  subtasks: Type.Integer(),
+  from: Time,
   /** When the first of them ran, and when the last had stopped. */
-  readonly running?: number
-  readonly to?: number
-  /** How many have stopped, by their last state. */
-  readonly ended: Readonly<Partial<Record<ExecutionState | 'SUSPENDED', number>>>
+  running: Type.Optional(Time),
+  to: End,
+  ended: Type.Unsafe<Partial<Record<ExecutionState | 'SUSPENDED', number>>>(
+    mapOf(Type.Integer({ description: 'How many subtasks stopped in this state.' })),
+  ),
   /** The first instants at which one of them failed. */
-  readonly failedAt: readonly number[]
-}
+  failedAt: Type.Array(Time),
+})
+/** The subtasks of a vertex that were deployed under one attempt number. */
+export type AttemptSpan = Written<typeof AttemptSpan>
 
+const Forgotten = Type.Object({ time: Time, reason: oneOf(['expired', 'lost']) })
 /** The JobManager no longer knows the job: it had ended long ago, or a restart did not keep it. */
-export interface Forgotten {
-  readonly time: number
-  readonly reason: 'expired' | 'lost'
-}
+export type Forgotten = Written<typeof Forgotten>
 
+export const JobHistoryView = Type.Object({
+  jobId: Id,
+  name: Type.String(),
+  status: oneOf(JOB_STATUSES),
+  /** As in Flink, a rescale counts. */
+  restarts: Type.Integer({ description: 'Under all JobManagers.' }),
+  forgotten: Type.Optional(Forgotten),
+  phases: Type.Array(Phase),
+  attempts: mapOf(Type.Array(AttemptSpan, { description: 'By vertex id.' })),
+  ...EventList.properties,
+})
 /** Its events include the cluster's own from the time in which it ran. */
-export interface JobHistoryView extends EventList {
-  readonly jobId: string
-  readonly name: string
-  readonly status: JobStatus
-  /** Under all JobManagers. As in Flink, a rescale counts. */
-  readonly restarts: number
-  readonly forgotten?: Forgotten
-  readonly phases: readonly Phase[]
-  /** By vertex id. */
-  readonly attempts: Readonly<Record<string, readonly AttemptSpan[]>>
-}
+export type JobHistoryView = Written<typeof JobHistoryView>
 
+const Backlog = Type.Array(Type.Integer(), { description: 'At its start and its end.' })
+
+export const FlowStretch = Type.Object({
+  from: Time,
+  to: Time,
+  read: Type.Number({ description: 'Records a second, by all sources.' }),
+  written: Type.Number({ description: 'Records a second, into all sinks.' }),
+  /** In between it lies on a straight line. Simulated jobs only. */
+  backlog: Type.Optional(Type.Unsafe<[number, number]>(Backlog)),
+  merged: Type.Optional(Type.Boolean({ description: 'Its rates are the means of several.' })),
+})
 /** A span of time in which a job's rates held. */
-export interface FlowStretch {
-  readonly from: number
-  readonly to: number
-  /** Records a second, over all sources and over all sinks. */
-  readonly read: number
-  readonly written: number
-  /** What waited at its start and at its end, in between on a straight line. Simulated jobs only. */
-  readonly backlog?: readonly [number, number]
-  /** It stands for several, and its rates are their means. */
-  readonly merged?: true
-}
+export type FlowStretch = Written<typeof FlowStretch>

@@ -1,7 +1,4 @@
-import type { IncomingMessage, Server, ServerResponse } from 'node:http'
-import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox'
 import type {
-  FastifyBaseLogger,
   FastifyContextConfig,
   FastifyInstance,
   FastifyReply,
@@ -9,17 +6,10 @@ import type {
   FastifySchema,
 } from 'fastify'
 import type { Configuration } from '../core/configuration.js'
-import { Id, type Static, type TSchema, Type } from '../core/schema.js'
+import { Id, type Static, type TSchema, Type, type Written } from '../core/schema.js'
 import type { RouteContext } from './context.js'
 
-/** The server, with requests and answers typed from each route's TypeBox schema. */
-export type Api = FastifyInstance<
-  Server,
-  IncomingMessage,
-  ServerResponse,
-  FastifyBaseLogger,
-  TypeBoxTypeProvider
->
+export type Api = FastifyInstance
 
 /**
  * Declares routes, without `/v1`. Modules share one scope, so a hook that one adds sees every
@@ -63,7 +53,7 @@ type Params<Path> = {
 
 const SUCCESSES = [200, 201, 202] as const
 type Responses = Readonly<Record<number, TSchema>>
-type Success<R extends Responses> = Static<R[keyof R & (typeof SUCCESSES)[number]]>
+type Success<R extends Responses> = Written<R[keyof R & (typeof SUCCESSES)[number]]>
 
 interface Route<Path, Query extends TSchema, Body extends TSchema, R extends Responses>
   extends FastifySchema {

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { packageFile } from '../core/package-file.js'
 import type { RouteModule } from './api.js'
-import { mediaType } from './dashboard/media-type.js'
+import { asFile } from './files.js'
 
 const PAGE = `<!doctype html>
 <html lang="en">
@@ -23,10 +23,7 @@ const specification = (): Promise<string> => readFile(packageFile('openapi.yaml'
 export const docsRoutes: RouteModule = (api) => {
   const serve = (url: string, name: string, content: () => unknown): void => {
     api.get(url, { schema: { hide: true } }, async (_request, reply) =>
-      reply
-        .header('content-security-policy', CONTENT_SECURITY_POLICY)
-        .type(mediaType(name))
-        .send(await content()),
+      asFile(reply, name, CONTENT_SECURITY_POLICY).send(await content()),
     )
   }
   for (const url of ['/docs', '/docs/']) serve(url, 'index.html', () => PAGE)

@@ -10,7 +10,7 @@ import {
 import type { Logger } from '../core/logger.js'
 import { JobNotFoundError, JobTerminatedError, NoTaskToFailError } from '../dispatcher/errors.js'
 
-const REST_HANDLER_EXCEPTION = 'org.apache.flink.runtime.rest.handler.RestHandlerException'
+export const REST_HANDLER_EXCEPTION = 'org.apache.flink.runtime.rest.handler.RestHandlerException'
 
 /** Thrown by a handler to answer with this status and `{"errors": [...]}`. */
 export class RestError extends Error {
@@ -60,6 +60,10 @@ export function unknownJobAsInternalError<T>(action: () => T): T {
 export function badParameterError(message: string): RestError {
   const cause = throwable('org.apache.flink.runtime.rest.handler.HandlerRequestException', message)
   return restHandlerError(400, `Bad request, could not parse parameters: ${message}`, cause)
+}
+
+export function unresolvedError(kind: 'path' | 'query', name: unknown, value: unknown): RestError {
+  return badParameterError(`Cannot resolve ${kind} parameter (${name}) from value "${value}".`)
 }
 
 export function isFlinkRoute(request: FastifyRequest): boolean {

@@ -40,25 +40,3 @@ export function parseJson(bytes: Buffer): unknown {
   assertWithinLimits(text)
   return parseJsonText(text, 'The body')
 }
-
-function stringifyWithBigInts(value: unknown): string | undefined {
-  if (typeof value === 'bigint') return value.toString()
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value)
-  if (Array.isArray(value)) {
-    return `[${value.map((item) => stringifyWithBigInts(item) ?? 'null').join(',')}]`
-  }
-  const fields = Object.entries(value).flatMap(([key, field]) => {
-    const text = stringifyWithBigInts(field)
-    return text === undefined ? [] : `${JSON.stringify(key)}:${text}`
-  })
-  return `{${fields.join(',')}}`
-}
-
-/** `JSON.stringify`, which also writes a `bigint` exactly, as Java's largest longs need. */
-export function stringifyJson(value: unknown): string {
-  try {
-    return JSON.stringify(value)
-  } catch {
-    return stringifyWithBigInts(value) ?? 'null'
-  }
-}

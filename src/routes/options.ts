@@ -14,6 +14,7 @@ export const ALLOWED_HOSTS = option('sim.rest.allowed-hosts', text, '')
 /** Whether a caller without the token may name any file, off loopback too. */
 export const OPEN_PATHS = option('sim.rest.open-paths', boolean, false)
 
+export const STATE_BACKEND = option('state.backend.type', text, 'hashmap')
 export const SUBMIT_ENABLED = option('web.submit.enable', boolean, true)
 
 /** Of one multipart request, whose files go to disk. */

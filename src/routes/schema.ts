@@ -1,17 +1,12 @@
 import type { TObject, TOptional, TSchema, TString, TUnsafe } from 'typebox'
 import type { FlinkVersion } from '../core/flink-version.js'
-import { Id, named, oneOf, Type } from '../core/schema.js'
+import { named, oneOf, Type } from '../core/schema.js'
 import { EXECUTION_STATES, JOB_STATUSES } from '../core/states.js'
 
 export * from '../core/schema.js'
 
-export const JobParams = Type.Object({ jobid: Id })
-
 export const Empty = Type.Object({})
 export const ErrorBody = named('ErrorBody', Type.Object({ errors: Type.Array(Type.String()) }))
-
-/** A Java `long`. Answer with a `bigint` where a `number` would lose digits. */
-export const Long = Type.Unsafe<number | bigint>({ type: 'integer', format: 'int64' })
 
 /** A Java `double`, which Flink writes as the text "NaN" when it has no value. */
 export const Double = Type.Union([Type.Number(), Type.Literal('NaN')])

@@ -10,7 +10,7 @@ import {
   isFlinkRoute,
   unknownRouteError,
 } from './errors.js'
-import { parseJson, stringifyJson } from './json.js'
+import { parseJson } from './json.js'
 import { readForms } from './multipart.js'
 import { MAX_CONTENT_LENGTH } from './options.js'
 import { limitRequestHead, losesBody, MAX_HEAD_READ, refuseUnreadable } from './request-head.js'
@@ -94,13 +94,12 @@ export function createApi(context: RouteContext): Api {
     schemaController: {
       compilersFactory: {
         buildValidator: () => validatorCompiler,
-        buildSerializer: () => () => stringifyJson,
+        buildSerializer: () => () => JSON.stringify,
       },
     } as unknown as FastifyServerOptions['schemaController'],
-  }).withTypeProvider()
+  })
   readBodiesAsJson(api)
   readForms(api, context)
-  api.setReplySerializer(stringifyJson)
   api.setErrorHandler((error, request, reply) => {
     const cause = error instanceof SchemaViolation ? error.toRestError(request) : error
     answerError(cause, request, reply)

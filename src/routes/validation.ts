@@ -2,7 +2,13 @@ import type { FastifyRequest, FastifySchemaCompiler } from 'fastify'
 import { FieldError, type FieldFault } from '../core/field-error.js'
 import { ID_PATTERN, type TSchema, withoutNulls } from '../core/schema.js'
 import { read } from '../core/validate.js'
-import { badBodyError, badParameterError, isFlinkRoute, RestError } from './errors.js'
+import {
+  badBodyError,
+  badParameterError,
+  isFlinkRoute,
+  RestError,
+  unresolvedError,
+} from './errors.js'
 
 /** A part of a request that its schema refused. Only the error handler knows whose words apply. */
 export class SchemaViolation extends Error {
@@ -21,10 +27,7 @@ export class SchemaViolation extends Error {
     const { path, issue } = this.#fault
     if (issue?.keyword === 'required')
       return badParameterError(`Missing query parameter ${path[0]}.`)
-    const kind = this.#part === 'params' ? 'path' : 'query'
-    return badParameterError(
-      `Cannot resolve ${kind} parameter (${path[0]}) from value "${issue?.data}".`,
-    )
+    return unresolvedError(this.#part === 'params' ? 'path' : 'query', path[0], issue?.data)
   }
 }
 

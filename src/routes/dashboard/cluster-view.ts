@@ -6,6 +6,7 @@ import {
   type Tally,
   type TaskManagerRow,
 } from '../../api/dashboard.js'
+import { groupBy } from '../../core/group-by.js'
 import { EXECUTION_STATES, type JobStatus, type StateCounts } from '../../core/states.js'
 import type { AccessExecutionJobVertex } from '../../scheduler/access-execution-graph.js'
 import type { JobRecord } from '../../simulation/record/job-record.js'
@@ -54,14 +55,11 @@ function jobCounts(jobs: readonly JobRecord[]): ClusterView['jobCounts'] {
   return { ...counts, all: jobs.length, running: running.length }
 }
 
-function slotsByJob({ slots }: TaskManager): Map<string, number> {
-  const held = new Map<string, number>()
-  for (const { owner } of slots) held.set(owner.jobId, (held.get(owner.jobId) ?? 0) + 1)
-  return held
-}
+const slotsByJob = ({ slots }: TaskManager): Map<string, unknown[]> =>
+  groupBy(slots, ({ owner }) => owner.jobId)
 
 function taskManagerRow(taskManager: TaskManager, { dispatcher }: RouteContext): TaskManagerRow {
-  const holders = [...slotsByJob(taskManager)].sort((a, b) => b[1] - a[1])
+  const holders = [...slotsByJob(taskManager)].sort((a, b) => b[1].length - a[1].length)
   return {
     id: taskManager.id,
     slots: taskManager.numberOfSlots,
@@ -69,7 +67,7 @@ function taskManagerRow(taskManager: TaskManager, { dispatcher }: RouteContext):
     silent: taskManager.silentSince !== undefined,
     holders: holders
       .slice(0, MAX_HOLDERS)
-      .map(([id, slots]) => ({ id, name: dispatcher.findJob(id)?.name ?? id, slots })),
+      .map(([id, held]) => ({ id, name: dispatcher.findJob(id)?.name ?? id, slots: held.length })),
     otherHolders: Math.max(0, holders.length - MAX_HOLDERS),
   }
 }

@@ -4,7 +4,7 @@ import { InvalidInputError } from '../../core/errors.js'
 import { flinkHomeFolder, openFlinkHome } from '../../jvm/flink-home.js'
 import type { RouteModule } from '../api.js'
 import { RestError, unknownRouteError } from '../errors.js'
-import { mediaType } from './media-type.js'
+import { asFile } from '../files.js'
 
 const PREFIX = '/sim/flink'
 /** No route of Flink's API has a dot in its first segment. */
@@ -73,11 +73,7 @@ export const flinkUiRoutes: RouteModule = (api) => {
     const name = path || 'index.html'
     const bytes = files.get(name)
     if (!bytes) throw unknownRouteError(request)
-    return reply
-      .header('content-security-policy', "frame-ancestors 'none'")
-      .header('x-content-type-options', 'nosniff')
-      .type(mediaType(name))
-      .send(bytes)
+    return asFile(reply, name, "frame-ancestors 'none'").send(bytes)
   }
   api.get(PREFIX, { schema: { hide: true } }, serve)
   api.get(`${PREFIX}/*`, { schema: { hide: true } }, serve)

@@ -1,24 +1,10 @@
 import type { GraphVertex } from '../../api/dashboard.js'
 import { at } from '../../core/errors.js'
+import { groupBy } from '../../core/group-by.js'
 import { whyNotChained } from '../../graph/explain.js'
 import type { JobGraph } from '../../graph/job-graph.js'
-import { isStateful, type PlanNode, unchainedStrategy } from '../../graph/plan.js'
+import { isStateful, unchainedStrategy } from '../../graph/plan.js'
 import { vertexShapes } from '../../taskmanager/simulated/vertex-shape.js'
-
-/** The producing nodes of a head's edges, by producing vertex and strategy, the first one last. */
-function producingNodes(
-  head: PlanNode | undefined,
-  vertexOf: ReadonlyMap<number, number>,
-): Map<string, number[]> {
-  const nodes = new Map<string, number[]>()
-  for (const edge of head?.predecessors?.toReversed() ?? []) {
-    const key = `${vertexOf.get(edge.id)} ${unchainedStrategy(edge)}`
-    const alike = nodes.get(key) ?? []
-    alike.push(edge.id)
-    nodes.set(key, alike)
-  }
-  return nodes
-}
 
 /** The StreamGraph and the JobGraph in one: vertices, each with its chain of operators. */
 export function graphView(jobGraph: JobGraph): GraphVertex[] {
@@ -32,7 +18,11 @@ export function graphView(jobGraph: JobGraph): GraphVertex[] {
   return shapes.map(({ vertex, operators, inputs }, index) => {
     const headNode = vertex.operators.at(-1)?.nodeId
     const head = operators.find(({ node }) => node.id === headNode)
-    const producing = producingNodes(head?.node, vertexOf)
+    // The head's edges by producing vertex and strategy. Each input takes the first that is left.
+    const edges = groupBy(
+      head?.node.predecessors?.toReversed() ?? [],
+      (edge) => `${vertexOf.get(edge.id)} ${unchainedStrategy(edge)}`,
+    )
     return {
       id: vertex.id,
       name: vertex.name,
@@ -50,7 +40,7 @@ export function graphView(jobGraph: JobGraph): GraphVertex[] {
       })),
       inputs: inputs.map(({ producer, edge }, input) => ({
         producer,
-        fromNode: producing.get(`${producer} ${edge.shipStrategy}`)?.pop(),
+        fromNode: edges.get(`${producer} ${edge.shipStrategy}`)?.pop()?.id,
         strategy: edge.shipStrategy,
         pointwise: edge.distribution === 'POINTWISE',
         blocking: edge.partitionType === 'BLOCKING',

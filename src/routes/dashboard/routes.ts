@@ -4,16 +4,16 @@ import { SAVEPOINT_DIRECTORY } from '../../checkpoint/checkpoint-settings.js'
 import { packageFile } from '../../core/package-file.js'
 import { MAX_PARALLELISM } from '../../graph/limits.js'
 import { flinkHomeFolder } from '../../jvm/flink-home.js'
-import { type RouteModule, routes } from '../api.js'
+import { type RouteModule, route, routes } from '../api.js'
 import type { RouteContext } from '../context.js'
 import { RestError } from '../errors.js'
-import { JobParams, Type } from '../schema.js'
+import { asFile } from '../files.js'
+import { Type, whole } from '../schema.js'
 import { clusterView } from './cluster-view.js'
 import { flinkUiRoutes } from './flink-ui.js'
 import { graphView } from './graph-view.js'
 import { jobView } from './job-view.js'
 import { currentRates, parallelismOption, planToRestore } from './load-view.js'
-import { mediaType } from './media-type.js'
 
 const BASE = '/sim/dashboard'
 const FILES = ['app.js', 'app.css', 'icon.svg']
@@ -43,11 +43,8 @@ const fileRoutes: RouteModule = (api) => {
   const serve = (url: string, name: string): void => {
     api.get(url, { schema: { hide: true } }, async (_request, reply) => {
       const bytes = await builtFile(name)
-      return reply
-        .header('content-security-policy', CONTENT_SECURITY_POLICY)
-        .header('x-content-type-options', 'nosniff')
+      return asFile(reply, name, CONTENT_SECURITY_POLICY)
         .header('cache-control', 'no-cache')
-        .type(mediaType(name))
         .send(bytes)
     })
   }
@@ -55,7 +52,7 @@ const fileRoutes: RouteModule = (api) => {
   for (const name of FILES) serve(`${BASE}/${name}`, name)
 }
 
-function answer<T>(context: RouteContext, view: T): Answer<T> {
+function withServer<T>(context: RouteContext, view: T): Answer<T> {
   const { clock, flinkVersion, configuration } = context
   const server = {
     now: clock.now(),
@@ -69,54 +66,58 @@ function answer<T>(context: RouteContext, view: T): Answer<T> {
 }
 
 const Offset = Type.Optional(Type.Integer({ minimum: 0 }))
+const search = Type.Optional(Type.String())
+const HIDDEN = { hide: true, response: { 200: Type.Unknown() } }
 
 /** They are under `/sim`, so a page that polls them is neither journaled nor faulted. */
-const viewRoutes: RouteModule = (api, context) => {
-  const hide = true
-  api.get(`${BASE}/server`, { schema: { hide } }, () => answer(context, null))
-
-  const search = Type.Optional(Type.String())
-  const cluster = {
-    hide,
+const viewRoutes = routes(
+  route(`GET ${BASE}/server`, {
+    ...HIDDEN,
+    answer: (_request, context) => withServer(context, null),
+  }),
+  route(`GET ${BASE}/cluster`, {
+    ...HIDDEN,
     querystring: Type.Object({ search, jobs: Offset, taskManagers: Offset, events: Offset }),
-  }
-  api.get(`${BASE}/cluster`, { schema: cluster }, ({ query }) =>
-    answer(context, clusterView(context, query)),
-  )
-
-  const querystring = Type.Object({ vertex: Offset, subtasks: Offset, lanes: Offset })
-  const job = { hide, params: JobParams, querystring }
-  api.get(`${BASE}/jobs/:jobid`, { schema: job }, ({ params, query }) => {
-    const found = context.record.findJob(params.jobid)
-    return answer(context, found ? jobView(found, context, query) : null)
-  })
-
-  api.get(`${BASE}/jobs/:jobid/graph`, { schema: { hide, params: JobParams } }, ({ params }) => {
-    const jobGraph = context.record.findJob(params.jobid)?.job.jobGraph
-    return jobGraph ? graphView(jobGraph) : []
-  })
-}
+    answer: ({ query }, context) => withServer(context, clusterView(context, query)),
+  }),
+  route(`GET ${BASE}/jobs/:jobid`, {
+    ...HIDDEN,
+    querystring: Type.Object({ vertex: Offset, subtasks: Offset, lanes: Offset }),
+    answer({ params, query }, context) {
+      const found = context.record.findJob(params.jobid)
+      return withServer(context, found ? jobView(found, context, query) : null)
+    },
+  }),
+  route(`GET ${BASE}/jobs/:jobid/graph`, {
+    ...HIDDEN,
+    answer({ params }, context) {
+      const jobGraph = context.record.findJob(params.jobid)?.job.jobGraph
+      return jobGraph ? graphView(jobGraph) : []
+    },
+  }),
+)
 
 /** What dialogs show before they act. None of these changes anything. */
-const dialogRoutes: RouteModule = (api, context) => {
-  const hide = true
-  api.get(`${BASE}/jobs/:jobid/load`, { schema: { hide, params: JobParams } }, ({ params }) => {
-    const load = context.taskExecutors.findLoad(params.jobid)
-    if (!load) throw new RestError(409, 'The job has ended, so it has no load.')
-    return currentRates(load, context.clock.now())
-  })
-
-  const querystring = Type.Object({ snapshot: Type.Integer({ minimum: 0 }) })
-  const restore = { hide, params: JobParams, querystring }
-  api.get(`${BASE}/jobs/:jobid/restore`, { schema: restore }, ({ params, query }) =>
-    planToRestore(context.record.requireJob(params.jobid), query.snapshot),
-  )
-
-  const parallelism = Type.Integer({ minimum: 1, maximum: MAX_PARALLELISM })
-  const resize = { hide, body: Type.Object({ plan: Type.Unknown(), parallelism }) }
-  api.post(`${BASE}/parallelism`, { schema: resize }, ({ body }) =>
-    parallelismOption(body.plan, body.parallelism, context),
-  )
-}
+const dialogRoutes = routes(
+  route(`GET ${BASE}/jobs/:jobid/load`, {
+    ...HIDDEN,
+    answer({ params }, context) {
+      const load = context.taskExecutors.findLoad(params.jobid)
+      if (!load) throw new RestError(409, 'The job has ended, so it has no load.')
+      return currentRates(load, context.clock.now())
+    },
+  }),
+  route(`GET ${BASE}/jobs/:jobid/restore`, {
+    ...HIDDEN,
+    querystring: Type.Object({ snapshot: Type.Integer({ minimum: 0 }) }),
+    answer: ({ params, query }, context) =>
+      planToRestore(context.record.requireJob(params.jobid), query.snapshot),
+  }),
+  route(`POST ${BASE}/parallelism`, {
+    ...HIDDEN,
+    body: Type.Object({ plan: Type.Unknown(), parallelism: whole(1, MAX_PARALLELISM) }),
+    answer: ({ body }, context) => parallelismOption(body.plan, body.parallelism, context),
+  }),
+)
 
 export const dashboardRoutes = routes(fileRoutes, viewRoutes, dialogRoutes, flinkUiRoutes)

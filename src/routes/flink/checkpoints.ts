@@ -4,15 +4,24 @@ import type { AccessExecutionGraph } from '../../scheduler/access-execution-grap
 import { FAITHFUL, modelled, route, routes } from '../api.js'
 import { internalError, notFoundError, restHandlerError } from '../errors.js'
 import { ErrorBody, Id, oneOf, Type } from '../schema.js'
-import { CheckpointConfigInfo, checkpointConfigView } from '../views/checkpoint-config.js'
+import {
+  CheckpointConfigInfo,
+  checkpointConfigJson,
+  checkpointConfigView,
+} from '../views/checkpoint-config.js'
 import {
   CheckpointInfo,
   CheckpointingStatistics,
   checkpointingView,
   checkpointView,
 } from '../views/checkpoints.js'
-import { FailureInfo, failureView } from '../views/failures.js'
-import { OperationInfo, operationView, TriggerResponse } from '../views/operations.js'
+import { FailureInfo } from '../views/failures.js'
+import {
+  OperationInfo,
+  operationView,
+  TriggerResponse,
+  unknownTriggerError,
+} from '../views/operations.js'
 import { TaskCheckpointDetails, taskCheckpointDetailsView } from '../views/task-checkpoints.js'
 import { requestCachedCheckpoints, requestCachedJob } from './job-lookup.js'
 
@@ -56,7 +65,8 @@ export const checkpointRoutes = routes(
     summary: "Gives a job's checkpoint settings.",
     'x-flink': { ...FAITHFUL, note: 'The state backend is named as configured, and not used.' },
     response: { 200: CheckpointConfigInfo, 404: ErrorBody },
-    answer({ params: { jobid } }, context) {
+    answer({ params: { jobid } }, context, reply) {
+      reply.type('application/json; charset=utf-8').serializer(checkpointConfigJson)
       const job = requestCachedJob(context, jobid)
       if (job.checkpointSettings) return checkpointConfigView(job, job.checkpointSettings)
       throw restHandlerError(404, `Checkpointing is not enabled for this job (${jobid}).`)
@@ -113,14 +123,8 @@ export const checkpointRoutes = routes(
     response: { 200: OperationInfo(CheckpointResult), 404: ErrorBody },
     answer({ params: { jobid, triggerid } }, context) {
       const status = context.dispatcher.checkpointStatus(jobid, triggerid)
-      if (!status) {
-        const message = `There is no checkpoint operation with triggerId=${triggerid} for job ${jobid}.`
-        throw restHandlerError(404, message)
-      }
-      return operationView(status, {
-        value: (checkpointId) => ({ checkpointId }),
-        failure: (failure) => ({ failureCause: failureView(failure) }),
-      })
+      if (!status) throw unknownTriggerError('checkpoint', jobid, triggerid)
+      return operationView(status, 'failureCause', (checkpointId) => ({ checkpointId }))
     },
   }),
 )

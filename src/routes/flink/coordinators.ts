@@ -10,7 +10,7 @@ import { isSource, type PlanNode } from '../../graph/plan.js'
 import { serializeNoRowsYet } from '../../java/write-collect.js'
 import { modelled, route } from '../api.js'
 import type { RouteContext } from '../context.js'
-import { badParameterError, internalError, RestError } from '../errors.js'
+import { internalError, RestError, unresolvedError } from '../errors.js'
 import { ErrorBody, Type } from '../schema.js'
 import { shownVertices } from '../views/dynamic-vertices.js'
 
@@ -52,10 +52,7 @@ export const coordinationRoute = route('POST /jobs/:jobid/coordinators/:operator
     const { jobid, operatorid } = params
     const byUid = FLINK_RELEASES[context.flinkVersion].coordinatorsBy === 'uid'
     const id = byUid ? operatorIdOfUid(operatorid) : parseId(operatorid)
-    if (!id)
-      throw badParameterError(
-        `Cannot resolve path parameter (operatorid) from value "${operatorid}".`,
-      )
+    if (!id) throw unresolvedError('path', 'operatorid', operatorid)
     const node = findOperator(context, jobid, id)
     if (body.serializedCoordinationRequest === undefined) throw internalError(NO_REQUEST)
     if (node?.collectAccumulator !== undefined)

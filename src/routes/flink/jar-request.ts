@@ -3,18 +3,14 @@ import type { JarRunOptions } from '../../jars/apply-run.js'
 import type { RouteContext } from '../context.js'
 import { restHandlerError } from '../errors.js'
 import { Id, mapOf, oneOf, only, type Static, Type } from '../schema.js'
+import { itemsOf, listParameter } from '../views/metrics.js'
 
 const JavaInt = Type.Integer({ minimum: -(2 ** 31), maximum: 2 ** 31 - 1 })
 const ClaimMode = oneOf(['NO_CLAIM', 'CLAIM', 'LEGACY'])
-const Repeatable = Type.Unsafe<string | string[]>({
-  type: ['string', 'array'],
-  items: { type: 'string' },
-  description: 'Separated by commas, or repeated.',
-})
 
 const PLAN_QUERY = {
   'entry-class': Type.Optional(Type.String()),
-  programArg: Type.Optional(Repeatable),
+  programArg: listParameter('Separated by commas, or repeated.'),
   'program-args': only('1.20', Type.String()),
   parallelism: Type.Optional(JavaInt),
 }
@@ -67,7 +63,7 @@ export function programOf(
   { flinkVersion }: RouteContext,
 ): { entryClass: string | undefined; args: string[] } {
   const entryClass = body.entryClass || query['entry-class'] || undefined
-  const list = body.programArgsList ?? [query.programArg ?? []].flat().flatMap((a) => a.split(','))
+  const list = body.programArgsList ?? itemsOf(query.programArg) ?? []
   const line = FLINK_RELEASES[flinkVersion].deprecatedFields
     ? body.programArgs || query['program-args']
     : undefined

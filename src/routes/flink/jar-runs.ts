@@ -6,7 +6,7 @@ import { shownPath } from '../../jars/entry-class.js'
 import { type JarCall, UnknownJarError } from '../../jars/uploaded-jars.js'
 import { modelled, route } from '../api.js'
 import type { RouteContext } from '../context.js'
-import { internalError, RestError, restHandlerError } from '../errors.js'
+import { internalError, REST_HANDLER_EXCEPTION, RestError, restHandlerError } from '../errors.js'
 import { isTrusted } from '../safety.js'
 import { ErrorBody, Id, Type } from '../schema.js'
 import { noteSubmitted } from '../sim/traffic.js'
@@ -35,9 +35,8 @@ function callOf(
   const { jarid } = request.params
   const jar = context.jars.find(jarid)
   if (!jar) {
-    const className = 'org.apache.flink.runtime.rest.handler.RestHandlerException'
     const message = `Jar file ${shownPath(jarid)} does not exist`
-    throw internalError(completionException(throwable(className, message)))
+    throw internalError(completionException(throwable(REST_HANDLER_EXCEPTION, message)))
   }
   return { ...program, ...runOptionsOf(request), jar, trusted: isTrusted(request, context) }
 }

@@ -1,4 +1,5 @@
 import { modelled, route, routes, unsupported } from '../api.js'
+import { unresolvedError } from '../errors.js'
 import type { MetricGroup } from '../metrics/metric-group.js'
 import { metricStore, type VertexMetrics } from '../metrics/metric-store.js'
 import { ErrorBody, ID_PATTERN, Type } from '../schema.js'
@@ -10,7 +11,6 @@ import {
   MetricList,
   metricsView,
   parseAggregates,
-  unresolved,
 } from '../views/metrics.js'
 
 const VERTEX = '/jobs/:jobid/vertices/:vertexid'
@@ -105,7 +105,8 @@ export const metricRoutes = routes(
     answer({ query }, context) {
       const aggregates = parseAggregates(query.agg)
       const asked = itemsOf(query.jobs)
-      if (asked?.some((id) => !id.match(ID_PATTERN))) throw unresolved('jobs', asked)
+      if (asked?.some((id) => !id.match(ID_PATTERN)))
+        throw unresolvedError('query', 'jobs', asked.join(','))
       const store = metricStore(context)
       const groups = (asked ?? store.jobIds()).flatMap((id) => store.job(id.toLowerCase()) ?? [])
       return aggregatedMetricsView(groups, itemsOf(query.get), aggregates)

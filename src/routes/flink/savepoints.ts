@@ -6,12 +6,13 @@ import type { RouteContext } from '../context.js'
 import { restHandlerError } from '../errors.js'
 import { callerPath } from '../safety.js'
 import { ErrorBody, Id, oneOf, Type } from '../schema.js'
-import { FailureInfo, failureView } from '../views/failures.js'
+import { FailureInfo } from '../views/failures.js'
 import {
   OperationInfo,
   operationView,
   TriggerResponse,
   unknownOperationError,
+  unknownTriggerError,
 } from '../views/operations.js'
 
 const COMMON_FIELDS = {
@@ -93,14 +94,8 @@ export const savepointRoutes = routes(
     response: { 200: OperationInfo(SavepointResult), 404: ErrorBody },
     answer({ params: { jobid, triggerid } }, context) {
       const status = context.dispatcher.savepointStatus(jobid, triggerid)
-      if (!status) {
-        const message = `There is no savepoint operation with triggerId=${triggerid} for job ${jobid}.`
-        throw restHandlerError(404, message)
-      }
-      return operationView(status, {
-        value: (location) => ({ location }),
-        failure: (failure) => ({ 'failure-cause': failureView(failure) }),
-      })
+      if (!status) throw unknownTriggerError('savepoint', jobid, triggerid)
+      return operationView(status, 'failure-cause', (location) => ({ location }))
     },
   }),
   route('POST /savepoint-disposal', {
@@ -131,10 +126,7 @@ export const savepointRoutes = routes(
     answer({ params: { triggerid } }, context) {
       const status = context.dispatcher.disposalStatus(triggerid)
       if (!status) throw unknownOperationError(triggerid)
-      return operationView(status, {
-        value: () => ({}),
-        failure: (failure) => ({ 'failure-cause': failureView(failure) }),
-      })
+      return operationView(status, 'failure-cause', () => ({}))
     },
   }),
 )

@@ -6,9 +6,10 @@ import type { RouteContext } from '../context.js'
 import { badBodyError, restHandlerError } from '../errors.js'
 import { anyCaseOf, Empty, ErrorBody, Type } from '../schema.js'
 
-function cancel({ dispatcher }: RouteContext, jobId: JobId): void {
+function cancel({ dispatcher }: RouteContext, jobId: JobId): object {
   try {
     dispatcher.cancelJob(jobId)
+    return {}
   } catch (error) {
     if (!(error instanceof JobNotFoundError)) throw error
     throw restHandlerError(404, 'Job could not be found.', error.throwable)
@@ -33,8 +34,7 @@ export const terminationRoutes = routes(
     response: { ...CANCEL_RESPONSES, 308: ErrorBody },
     answer({ params, query }, context) {
       if (query.mode?.toLowerCase() === 'stop') refuseStopMode()
-      cancel(context, params.jobid)
-      return {}
+      return cancel(context, params.jobid)
     },
   }),
   route('GET /jobs/:jobid/yarn-cancel', {
@@ -42,10 +42,7 @@ export const terminationRoutes = routes(
     summary: "Starts cancelling a job. Flink's web UI calls this.",
     'x-flink': FAITHFUL,
     response: CANCEL_RESPONSES,
-    answer({ params }, context) {
-      cancel(context, params.jobid)
-      return {}
-    },
+    answer: ({ params }, context) => cancel(context, params.jobid),
   }),
   route('GET /jobs/:jobid/yarn-stop', {
     operationId: 'stopJobByGet',

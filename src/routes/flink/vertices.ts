@@ -1,4 +1,5 @@
 import { FLINK_RELEASES } from '../../core/flink-version.js'
+import { groupBy } from '../../core/group-by.js'
 import { aggregateState, emptyStateCounts, isTerminal } from '../../core/states.js'
 import type { AccessExecution } from '../../scheduler/access-execution-graph.js'
 import { FAITHFUL, modelled, route, routes } from '../api.js'
@@ -121,12 +122,8 @@ export const vertexRoutes = routes(
     },
     answer({ params }, context) {
       const { vertex } = requireVertex(context, params, vertexNotFound)
-      const groups = new Map<string | undefined, AccessExecution[]>()
-      for (const { current } of vertex.subtasks) {
-        const group = groups.get(current.location?.id) ?? []
-        groups.set(current.location?.id, group)
-        group.push(current)
-      }
+      const all = vertex.subtasks.map(({ current }) => current)
+      const groups = groupBy(all, ({ location }) => location?.id)
       const view = viewpoint(context)
       const taskmanagers = [...groups.values()].map((tasks) => taskManagerTasksView(tasks, view))
       return { id: vertex.id, name: vertex.name, now: view.now, taskmanagers }

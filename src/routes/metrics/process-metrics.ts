@@ -1,10 +1,10 @@
-import { type Configuration, option, text } from '../../core/configuration.js'
+import type { Configuration } from '../../core/configuration.js'
 import { javaDouble } from '../../core/java-numbers.js'
 import { JOB_MANAGER_HEAP } from '../../jars/options.js'
 import { CPU_CORES, taskManagerMemory } from '../../taskmanager/memory.js'
 import type { TaskManager } from '../../taskmanager/resource-manager.js'
 import type { RouteContext } from '../context.js'
-import { JOB_MANAGER_METASPACE } from '../options.js'
+import { JOB_MANAGER_METASPACE, STATE_BACKEND } from '../options.js'
 import { type MetricGroup, metricGroup } from './metric-group.js'
 
 // There is no JVM to measure. The sizes of an empty one are rounded from a real cluster's.
@@ -14,9 +14,7 @@ const IDLE_METASPACE = 48 * MB
 const HEAP_PER_JOB = MB / 16
 const HEAP_PER_TASK = MB / 4
 const METASPACE_PER_JOB = MB
-const SEGMENT_BYTES = 32 * 1024
-
-const STATE_BACKEND = option('state.backend.type', text, 'hashmap')
+export const SEGMENT_BYTES = 32 * 1024
 
 export function keepsStateOffHeap(configuration: Configuration): boolean {
   return /rocksdb|forst/i.test(STATE_BACKEND.get(configuration))

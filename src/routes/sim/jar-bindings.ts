@@ -11,21 +11,21 @@ import {
   named,
   partial,
   readByHandler,
-  type Static,
   Type,
+  type Written,
 } from '../schema.js'
 
 const { jar, entryClass, args, throws } = JAR_BINDING.properties
 const SHOWN = { jar, entryClass, args, throws, load: mapOf(Type.Unknown()), jobName: Type.String() }
 const Binding = named('JarBinding', partial({ id: Type.Integer(), ...SHOWN }, ['id']))
 
-function bindingView(binding: JarBinding & { id: number }): Static<typeof Binding> {
+function bindingView(binding: JarBinding & { id: number }): Written<typeof Binding> {
   const { id, jar, entryClass, args, load, jobGraph } = binding
   const throws = binding.throws && {
     exception: binding.throws.className,
     message: binding.throws.message,
   }
-  return { id, jar, entryClass, args: args && [...args], throws, load, jobName: jobGraph?.name }
+  return { id, jar, entryClass, args, throws, load, jobName: jobGraph?.name }
 }
 
 export const jarBindingRoutes = routes(

@@ -21,7 +21,7 @@ export const simJobRoutes = routes(
     response: { 200: JobInsight, 404: ErrorBody },
     answer({ params }, context) {
       const job = context.dispatcher.requestJob(params.jobid)
-      const { restoredFrom, program } = job
+      const { program } = job
       return {
         jobId: job.jobId,
         name: job.name,
@@ -31,10 +31,8 @@ export const simJobRoutes = routes(
         entryClass: program?.entryClass ?? null,
         args: program ? (new Redactor(context.token).json(program.args) as string[]) : null,
         waitingReason: job.waitingReason ?? null,
-        restoredFrom: restoredFrom
-          ? { ...restoredFrom, operators: [...restoredFrom.operators] }
-          : null,
-        statusHistory: [...job.statusHistory],
+        restoredFrom: job.restoredFrom ?? null,
+        statusHistory: job.statusHistory,
         numRestarts: job.numRestarts,
         numRescales: job.numRescales,
       }

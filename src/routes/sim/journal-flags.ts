@@ -16,7 +16,6 @@ import {
   watchSubmission,
 } from './state-flags.js'
 
-const NO_FLAGS: readonly JournalFlag[] = []
 const MAX_FLAGS = 16
 const MAX_QUOTED_LENGTH = 300
 
@@ -94,7 +93,7 @@ export function flagsOf(
     method === 'PATCH'
       ? route === '/jobs/:jobid' && !/[?&]mode=stop/i.test(url)
       : route === '/jobs/:jobid/yarn-cancel'
-  if (!cancels && body === undefined && !url.includes('?')) return NO_FLAGS
+  if (!cancels && body === undefined && !url.includes('?')) return []
   const unsaved = cancels ? unsavedCancel(request, context) : []
   const needed =
     route === '/savepoint-disposal' ? neededSavepoint(disposedPath(request), context) : []

@@ -2,12 +2,12 @@ import { CHECKPOINT_STORAGE } from '../../checkpoint/checkpoint-settings.js'
 import type { CheckpointSettings } from '../../checkpoint/checkpoint-stats.js'
 import { boolean, type Configuration, duration, option, text } from '../../core/configuration.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
-import { fields, Long, oneOf, type Static, Type } from '../schema.js'
+import { STATE_BACKEND } from '../options.js'
+import { fields, oneOf, type Static, Type } from '../schema.js'
 import { isSparse } from './jobs.js'
 
 const JAVA_LONG_MAX = 2n ** 63n - 1n
 
-const STATE_BACKEND = option('state.backend.type', text, 'hashmap')
 const CHANGELOG = option('state.changelog.enabled', boolean, false)
 const CHANGELOG_STORAGE = option('state.changelog.storage', text, 'memory')
 const MATERIALIZATION_INTERVAL = option(
@@ -55,7 +55,7 @@ const NOT_LOADED = {
 
 export const CheckpointConfigInfo = Type.Object({
   mode: oneOf(['exactly_once', 'at_least_once']),
-  interval: Long,
+  interval: Type.Integer({ format: 'int64' }),
   timeout: Type.Integer(),
   min_pause: Type.Integer(),
   max_concurrent: Type.Integer(),
@@ -71,6 +71,12 @@ export const CheckpointConfigInfo = Type.Object({
   changelog_storage: Type.String(),
 })
 
+/** Flink's interval for "never" has more digits than a `number`, so the text is put right. */
+export function checkpointConfigJson(view: object): string {
+  const rounded = `"interval":${Number(JAVA_LONG_MAX)}`
+  return JSON.stringify(view).replace(rounded, `"interval":${JAVA_LONG_MAX}`)
+}
+
 export function checkpointConfigView(
   job: AccessExecutionGraph,
   settings: CheckpointSettings,
@@ -78,7 +84,7 @@ export function checkpointConfigView(
   const { configuration } = job
   return {
     mode: settings.exactlyOnce ? 'exactly_once' : 'at_least_once',
-    interval: settings.intervalMs ?? JAVA_LONG_MAX,
+    interval: settings.intervalMs ?? Number(JAVA_LONG_MAX),
     timeout: settings.timeoutMs,
     min_pause: settings.minPauseMs,
     max_concurrent: settings.maxConcurrent,

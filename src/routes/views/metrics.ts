@@ -1,5 +1,5 @@
 import { bucketOrder } from '../../graph/incremental.js'
-import { badParameterError } from '../errors.js'
+import { unresolvedError } from '../errors.js'
 import type { MetricGroup } from '../metrics/metric-group.js'
 import { type Static, Type } from '../schema.js'
 import { sum } from './statistics.js'
@@ -22,7 +22,6 @@ export const MetricList = Type.Array(
   Type.Object({ id: Type.String(), value: Type.Optional(Type.String()) }),
 )
 
-/** Without names, the names that there are. Unknown names are left out. */
 function javaHashCode(text: string): number {
   let hash = 0
   for (let n = 0; n < text.length; n++) hash = (Math.imul(31, hash) + text.charCodeAt(n)) | 0
@@ -37,6 +36,7 @@ function inHashOrder(names: readonly string[]): string[] {
   return [...hashes].sort(([, a], [, b]) => before(a, b)).map(([name]) => name)
 }
 
+/** Without names, the names that there are. Unknown names are left out. */
 export function metricsView(
   group: MetricGroup | undefined,
   names: readonly string[] | undefined,
@@ -71,14 +71,9 @@ export function parseAggregates(parameter: string | string[] | undefined): Aggre
   const asked = itemsOf(parameter)
   if (!asked) return AGGREGATE_NAMES
   const names = asked.map((name) => name.toLowerCase())
-  if (!names.every((name) => Object.hasOwn(AGGREGATES, name))) throw unresolved('agg', asked)
+  if (!names.every((name) => Object.hasOwn(AGGREGATES, name)))
+    throw unresolvedError('query', 'agg', asked.join(','))
   return AGGREGATE_NAMES.filter((name) => names.includes(name))
-}
-
-export function unresolved(parameter: string, items: readonly string[]): Error {
-  return badParameterError(
-    `Cannot resolve query parameter (${parameter}) from value "${items.join(',')}".`,
-  )
 }
 
 export const AggregatedMetricList = Type.Array(

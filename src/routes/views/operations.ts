@@ -1,8 +1,8 @@
-import type { SerializedThrowable } from '../../core/errors.js'
-import type { TriggerId } from '../../core/ids.js'
+import type { JobId, TriggerId } from '../../core/ids.js'
 import type { OperationResult } from '../../dispatcher/dispatcher-gateway.js'
-import { notFoundError, type RestError } from '../errors.js'
+import { notFoundError, type RestError, restHandlerError } from '../errors.js'
 import { Id, named, nullable, oneOf, type TSchema, Type } from '../schema.js'
+import { failureView } from './failures.js'
 
 export const QueueStatus = Type.Object({ id: oneOf(['IN_PROGRESS', 'COMPLETED']) })
 
@@ -15,14 +15,20 @@ export function OperationInfo(operation: TSchema): TSchema {
 /** An operation that failed is COMPLETED too, with the failure as its result. */
 export function operationView<T>(
   result: OperationResult<T>,
-  views: { value(value: T): object; failure(failure: SerializedThrowable): object },
+  failureField: string,
+  view: (value: T) => object,
 ): object {
   if (result.status === 'IN_PROGRESS') return { status: { id: 'IN_PROGRESS' }, operation: null }
-  return {
-    status: { id: 'COMPLETED' },
-    operation:
-      result.status === 'FAILED' ? views.failure(result.failure) : views.value(result.value),
-  }
+  const operation =
+    result.status === 'FAILED'
+      ? { [failureField]: failureView(result.failure) }
+      : view(result.value)
+  return { status: { id: 'COMPLETED' }, operation }
+}
+
+export function unknownTriggerError(kind: string, jobId: JobId, triggerId: TriggerId): RestError {
+  const message = `There is no ${kind} operation with triggerId=${triggerId} for job ${jobId}.`
+  return restHandlerError(404, message)
 }
 
 /** For the operations that belong to no job. Flink prints the key's hash code where this has the id. */

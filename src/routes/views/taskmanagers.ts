@@ -3,10 +3,10 @@ import { CPU_CORES, type TaskManagerMemory, taskManagerMemory } from '../../task
 import type { TaskManager } from '../../taskmanager/resource-manager.js'
 import type { RouteContext } from '../context.js'
 import { metricStore } from '../metrics/metric-store.js'
+import { SEGMENT_BYTES } from '../metrics/process-metrics.js'
 import { Empty, fields, Id, named, only, type Static, Type } from '../schema.js'
 
 const MB = 2 ** 20
-const SEGMENT_BYTES = 32 * 1024
 
 const ResourceProfile = named(
   'ResourceProfile',

@@ -1,4 +1,5 @@
 import { extname } from 'node:path'
+import type { FastifyReply } from 'fastify'
 
 const MEDIA_TYPES: ReadonlyMap<string, string> = new Map([
   ['.html', 'text/html; charset=utf-8'],
@@ -13,6 +14,10 @@ const MEDIA_TYPES: ReadonlyMap<string, string> = new Map([
   ['.ttf', 'font/ttf'],
 ])
 
-export function mediaType(name: string): string {
-  return MEDIA_TYPES.get(extname(name)) ?? 'application/octet-stream'
+/** Readies `reply` for a file of a web page. `policy` is its Content-Security-Policy. */
+export function asFile(reply: FastifyReply, name: string, policy: string): FastifyReply {
+  return reply
+    .header('content-security-policy', policy)
+    .header('x-content-type-options', 'nosniff')
+    .type(MEDIA_TYPES.get(extname(name)) ?? 'application/octet-stream')
 }
