@@ -1,11 +1,9 @@
-import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import type { AddressInfo } from 'node:net'
 import { InvalidInputError } from '../core/errors.js'
 import { JarBindings } from '../jars/jar-bindings.js'
 import { loadJarBindings } from '../jars/parse-jar-binding.js'
 import type { Api, RouteModule } from '../routes/api.js'
-import type { RouteContext } from '../routes/context.js'
 import { ROUTE_MODULES } from '../routes/modules.js'
 import { buildServer } from '../routes/server.js'
 import type { CompiledScenario } from '../simulation/compile-scenario.js'
@@ -36,53 +34,6 @@ interface ClusterMode {
   readonly localJob?: LocalJob
   /** Runs before jobs are recovered. */
   prepare?(plane: ControlPlane): void
-}
-
-export function routeContext(
-  plane: ControlPlane,
-  own: Pick<RouteContext, 'token' | 'shutDown' | 'reset'>,
-): RouteContext {
-  const { configuration, flinkVersion, host } = plane.settings
-  return {
-    get dispatcher() {
-      return plane.dispatcher
-    },
-    get resourceManager() {
-      return plane.resourceManager
-    },
-    get taskExecutors() {
-      return plane.taskExecutors
-    },
-    get clock() {
-      return plane.clock
-    },
-    get random() {
-      return plane.random
-    },
-    get faults() {
-      return plane.faults
-    },
-    get journal() {
-      return plane.journal
-    },
-    get record() {
-      return plane.record
-    },
-    get hasLeader() {
-      return plane.hasLeader
-    },
-    inFlight: plane.inFlight,
-    jars: plane.storage.jars,
-    jarBindings: plane.jarBindings,
-    uploadedJars: plane.uploadedJars,
-    configuration,
-    flinkVersion,
-    logger: plane.logger,
-    host,
-    whenShown: (jobId, proceed) => plane.whenShown(jobId, proceed),
-    recentLog: () => plane.log.lines(),
-    ...own,
-  }
 }
 
 /** What a caller has seen is synced, so that neither a kill nor a power cut can take it back. */
@@ -150,10 +101,10 @@ export async function openCluster(
   mode: ClusterMode,
 ): Promise<{ cluster: Cluster; plane: ControlPlane }> {
   const { settings, scenario } = await resolve(options)
-  const token = options.token || randomBytes(24).toString('base64url')
   const bindings = await loadJarBindings(options.jarBindings ?? [], settings.flinkVersion)
   const jarBindings = new JarBindings([...scenario.jarBindings, ...bindings])
   const plane = new ControlPlane(settings, jarBindings, mode.localJob)
+  const { host, token } = plane
   let api: Api | undefined
   let dropTaskManagers: (() => void) | undefined
   let removeToken: (() => void) | undefined
@@ -167,16 +118,11 @@ export async function openCluster(
     await Promise.all([plane.close(), plane.uploadedJars.close()])
   }
   const close = (): Promise<void> => (closing ??= stop().finally(markClosed))
+  plane.onShutDown = () => void close()
+  plane.onReset = (wanted) =>
+    playScenario(plane, wanted.scenario ? scenario : { ...scenario, jobs: [], faults: [] })
   try {
-    const context = routeContext(plane, {
-      token,
-      shutDown: () => void close(),
-      reset(wanted) {
-        const played = wanted.scenario ? scenario : { ...scenario, jobs: [], faults: [] }
-        plane.reset(() => playScenario(plane, played))
-      },
-    })
-    api = buildServer(context, [...mode.routes, storeBeforeAnswers])
+    api = buildServer(plane, [...mode.routes, storeBeforeAnswers])
     if (options.acceptTaskManagers)
       dropTaskManagers = await (await import('./task-manager-port.js')).acceptTaskManagers(plane)
     const port = await listen(api, settings, (bound) => {
@@ -187,7 +133,6 @@ export async function openCluster(
       playScenario(plane, scenario)
     })
     plane.uploadedJars.warmUp()
-    const { host } = settings
     return { cluster: { url: urlOf(host, port), host, port, token, closed, close }, plane }
   } catch (error) {
     await close()

@@ -1,6 +1,8 @@
+import { randomBytes } from 'node:crypto'
 import { type Clock, ManualClock, RealClock, type Timer } from '../core/clock.js'
-import { option, text } from '../core/configuration.js'
+import { type Configuration, option, text } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
+import type { FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import { Random } from '../core/random.js'
@@ -8,6 +10,7 @@ import { isGloballyTerminal } from '../core/states.js'
 import { Dispatcher } from '../dispatcher/dispatcher.js'
 import { JarBindings } from '../jars/jar-bindings.js'
 import { UploadedJars } from '../jars/uploaded-jars.js'
+import type { RouteContext } from '../routes/context.js'
 import { Faults, type JobManagerRestart } from '../simulation/faults.js'
 import { faultyStorage } from '../simulation/faulty-storage.js'
 import { FaultyTasks } from '../simulation/faulty-tasks.js'
@@ -15,6 +18,7 @@ import { JobHolds } from '../simulation/job-holds.js'
 import { Journal } from '../simulation/journal.js'
 import { FILES_DIR, JOURNAL_SIZE } from '../simulation/options.js'
 import { ClusterRecord } from '../simulation/record/cluster-record.js'
+import type { JarStore } from '../storage/jar-store.js'
 import { openStorage, type Storage } from '../storage/storage.js'
 import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { CLOCK_SPEED } from '../taskmanager/options.js'
@@ -27,17 +31,24 @@ import { RecentLog } from './recent-log.js'
 const UPLOAD_DIRECTORY = option('web.upload.dir', text, undefined)
 
 /** A whole cluster but for HTTP. A reset replaces the parts that are not `readonly`. */
-export class ControlPlane {
+export class ControlPlane implements RouteContext {
   readonly settings: ClusterSettings
-  readonly log: RecentLog
+  readonly configuration: Configuration
+  readonly flinkVersion: FlinkVersion
+  readonly host: string
+  readonly token: string
   readonly logger: Logger
   readonly storage: Storage
+  readonly jars: JarStore
   readonly jarBindings: JarBindings
   readonly uploadedJars: UploadedJars
   /** For each request that has no answer yet, the way to cut it off. */
   readonly inFlight = new Set<() => void>()
   /** After a restart or a reset, a new JobManager has taken up its jobs. */
   onLeadership: (() => void) | undefined
+  /** A reset has made the cluster anew, and nothing has happened in it yet. */
+  onReset: RouteContext['reset'] | undefined
+  onShutDown: (() => void) | undefined
   clock!: Clock
   random!: Random
   resourceManager!: ResourceManager
@@ -47,6 +58,7 @@ export class ControlPlane {
   record!: ClusterRecord
   /** Also replaced when the JobManager restarts. */
   dispatcher!: Dispatcher
+  readonly #log: RecentLog
   readonly #localJob: LocalJob | undefined
   #holds!: JobHolds
   #dispatcherRandom!: Random
@@ -59,9 +71,13 @@ export class ControlPlane {
   constructor(settings: ClusterSettings, jarBindings = new JarBindings(), localJob?: LocalJob) {
     this.#localJob = localJob
     this.settings = settings
+    this.configuration = settings.configuration
+    this.flinkVersion = settings.flinkVersion
+    this.host = settings.host
+    this.token = settings.token || randomBytes(24).toString('base64url')
     this.jarBindings = jarBindings
-    this.log = new RecentLog(settings.logger, () => this.clock.now())
-    this.logger = this.log.logger
+    this.#log = new RecentLog(settings.logger, () => this.clock.now())
+    this.logger = this.#log.logger
     const random = this.#beginTime()
     const filesDir = FILES_DIR.get(settings.configuration) || undefined
     this.storage = openStorage({
@@ -72,11 +88,8 @@ export class ControlPlane {
       seeded: settings.seed !== undefined && filesDir === undefined,
       logger: this.logger,
     })
-    this.uploadedJars = new UploadedJars({
-      ...settings,
-      store: this.storage.jars,
-      bindings: jarBindings,
-    })
+    this.jars = this.storage.jars
+    this.uploadedJars = new UploadedJars({ ...settings, store: this.jars, bindings: jarBindings })
     try {
       this.#build(random)
     } catch (error) {
@@ -96,6 +109,14 @@ export class ControlPlane {
     else this.storage.whenShown(jobId, proceed)
   }
 
+  recentLog(): readonly string[] {
+    return this.#log.lines()
+  }
+
+  shutDown(): void {
+    this.onShutDown?.()
+  }
+
   recoverJobs(): void {
     this.record.jobManagerStarted(() => {
       this.dispatcher.recoverJobs()
@@ -104,16 +125,16 @@ export class ControlPlane {
   }
 
   /** Makes the cluster as it was built, so that with a seed and a manual clock a run repeats. */
-  reset(begin?: () => void): void {
+  reset(options: { readonly scenario: boolean }): void {
     this.#stopJobManager()
     this.clock.close()
     this.#afterLastWrites(() => {
       const random = this.#beginTime()
       this.storage.clear(random.fork())
       this.jarBindings.reset()
-      this.log.clear()
+      this.#log.clear()
       this.#build(random)
-      begin?.()
+      this.onReset?.(options)
       this.onLeadership?.()
     })
   }
@@ -187,9 +208,8 @@ export class ControlPlane {
   }
 
   #createDispatcher(): void {
-    const { clock, logger, resourceManager, storage, taskExecutors } = this
-    const { configuration, flinkVersion } = this.settings
-    const { faults, record } = this
+    const { clock, logger, resourceManager, storage, taskExecutors, faults, record } = this
+    const { configuration, flinkVersion } = this
     const { rules } = faults
     const holds = new JobHolds(rules)
     const nameOf = (jobId: string): string => this.dispatcher.requestJob(jobId).name
@@ -271,7 +291,7 @@ export class ControlPlane {
     this.#stopJobManager()
     this.record.jobManagerStopped(downtimeMs)
     this.#afterLastWrites(() => {
-      const jars = Boolean(UPLOAD_DIRECTORY.get(this.settings.configuration))
+      const jars = Boolean(UPLOAD_DIRECTORY.get(this.configuration))
       this.storage.forget({ runningJobs: keepJobs, jars })
       if (!keepJobs) this.taskExecutors.endAllLoads()
       this.#elect(downtimeMs)

@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import t, { type Test } from 'tap'
 import { clusterSettings } from '../../src/cluster/cluster-options.js'
 import { ControlPlane } from '../../src/cluster/control-plane.js'
-import type { RouteContext } from '../../src/routes/context.js'
 import { clusterRoutes } from '../../src/routes/flink/cluster.js'
 import { jarRoutes } from '../../src/routes/flink/jars.js'
 import { savepointRoutes } from '../../src/routes/flink/savepoints.js'
@@ -171,22 +170,10 @@ t.test('the limit holds for a body of unknown length', async (t) => {
 
 /** The routes of a server that is bound to every address. It is only injected into. */
 function sharedServer(t: Test, dataDir: string) {
-  const plane = new ControlPlane(clusterSettings({ host: '0.0.0.0', clock: 'manual', dataDir }))
-  const { dispatcher, resourceManager, clock, random, logger } = plane
-  const { jarBindings, uploadedJars, inFlight, storage } = plane
-  const parts = {
-    dispatcher,
-    resourceManager,
-    clock,
-    random,
-    logger,
-    jarBindings,
-    uploadedJars,
-    inFlight,
-    jars: storage.jars,
-  }
-  const context = { ...plane.settings, ...parts, token: TOKEN } as unknown as RouteContext
-  const api = buildServer(context, [
+  const settings = clusterSettings({ host: '0.0.0.0', clock: 'manual', dataDir, token: TOKEN })
+  const plane = new ControlPlane(settings)
+  const { clock } = plane
+  const api = buildServer(plane, [
     clusterRoutes,
     submitRoute,
     savepointRoutes,

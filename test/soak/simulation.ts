@@ -3,7 +3,6 @@ import { createHash } from 'node:crypto'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { routeContext } from '../../src/cluster/cluster.js'
 import { clusterSettings } from '../../src/cluster/cluster-options.js'
 import { ControlPlane } from '../../src/cluster/control-plane.js'
 import { SILENT_LOGGER } from '../../src/core/logger.js'
@@ -52,10 +51,7 @@ class Simulation {
     this.#plane = new ControlPlane(
       clusterSettings({ ...options, dataDir, seed, clock: 'manual', logger }),
     )
-    this.#api = buildServer(
-      routeContext(this.#plane, { token: 't', reset() {}, shutDown() {} }),
-      ROUTE_MODULES,
-    )
+    this.#api = buildServer(this.#plane, ROUTE_MODULES)
     this.#invariants = new Invariants(this.#plane)
     this.story.push(JSON.stringify({ ...options, dataDir }))
   }
