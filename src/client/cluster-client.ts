@@ -46,13 +46,10 @@ export class ClusterClient {
     job: PlannedJob | Uint8Array,
     options: SubmitJobOptions = {},
   ): Promise<JobHandle> {
-    const jobId = await withDeadline(
-      options,
-      () => 'the cluster to accept the job',
-      (signal) =>
-        job instanceof Uint8Array
-          ? submitGraph(this.#rest, job, { ...options, signal })
-          : submitPlan(this.#rest, job, { ...options, signal }),
+    const jobId = await withDeadline(options, 'the cluster to accept the job', (signal) =>
+      job instanceof Uint8Array
+        ? submitGraph(this.#rest, job, { ...options, signal })
+        : submitPlan(this.#rest, job, { ...options, signal }),
     )
     return this.job(jobId)
   }
@@ -73,22 +70,22 @@ export class ClusterClient {
 
   /** Resolves to the jar's id. */
   uploadJar(path: string, options: WaitOptions = {}): Promise<string> {
-    const upload = (signal?: AbortSignal): Promise<string> => uploadJar(this.#rest, path, signal)
-    return withDeadline(options, () => `the upload of ${path}`, upload)
+    return withDeadline(options, `the upload of ${path}`, (signal) =>
+      uploadJar(this.#rest, path, signal),
+    )
   }
 
   async runJar(jarId: string, options: RunJarOptions = {}): Promise<JobHandle> {
-    const jobId = await withDeadline(
-      options,
-      () => `the job of ${jarId} to start`,
-      (signal) => runJar(this.#rest, jarId, { ...options, signal }),
+    const jobId = await withDeadline(options, `the job of ${jarId} to start`, (signal) =>
+      runJar(this.#rest, jarId, { ...options, signal }),
     )
     return this.job(jobId)
   }
 
   async deleteJar(jarId: string, options: WaitOptions = {}): Promise<void> {
-    const remove = (signal?: AbortSignal): Promise<void> => deleteJar(this.#rest, jarId, signal)
-    await withDeadline(options, () => `the deletion of ${jarId}`, remove)
+    await withDeadline(options, `the deletion of ${jarId}`, (signal) =>
+      deleteJar(this.#rest, jarId, signal),
+    )
   }
 
   /** A handle for a job that was submitted earlier. The cluster is not asked. */
@@ -111,8 +108,9 @@ export class ClusterClient {
 
   async status(jobId: JobId, options: WaitOptions = {}): Promise<JobStatus> {
     const id = checkedId('job', jobId)
-    const ask = (signal?: AbortSignal): Promise<JobStatus> => requestStatus(this.#rest, id, signal)
-    return withDeadline(options, () => `the status of job ${id}`, ask)
+    return withDeadline(options, `the status of job ${id}`, (signal) =>
+      requestStatus(this.#rest, id, signal),
+    )
   }
 
   async details(jobId: JobId, options: WaitOptions = {}): Promise<views.JobDetails> {
@@ -147,23 +145,18 @@ export class ClusterClient {
   /** Waits for the job's end. Throws `JobFailedError` unless it finishes. */
   async result(jobId: JobId, options: WaitOptions = {}): Promise<JobExecutionResult> {
     const id = checkedId('job', jobId)
-    return withDeadline(
-      options,
-      () => `the result of job ${id}`,
-      (signal) => awaitJobResult(this.#rest, id, signal),
+    return withDeadline(options, `the result of job ${id}`, (signal) =>
+      awaitJobResult(this.#rest, id, signal),
     )
   }
 
   /** As in Flink, this resolves before the tasks have stopped. */
   async cancel(jobId: JobId, options: WaitOptions = {}): Promise<void> {
     const path = `${jobPath(jobId)}?mode=cancel`
-    await withDeadline(
-      options,
-      () => `the answer to PATCH ${path}`,
-      (signal) =>
-        sendAndVerify(this.#rest, { method: 'PATCH', path, signal }, async () =>
-          ['CANCELLING', 'CANCELED'].includes(await this.status(jobId, { signal })),
-        ),
+    await withDeadline(options, `the answer to PATCH ${path}`, (signal) =>
+      sendAndVerify(this.#rest, { method: 'PATCH', path, signal }, async () =>
+        ['CANCELLING', 'CANCELED'].includes(await this.status(jobId, { signal })),
+      ),
     )
   }
 
@@ -210,10 +203,8 @@ export class ClusterClient {
       body: options.body,
       repeatable: method !== 'POST',
     }
-    return withDeadline(
-      options,
-      () => `the answer to ${method} ${path}`,
-      (signal) => this.#rest.json<T>({ ...request, signal }),
+    return withDeadline(options, `the answer to ${method} ${path}`, (signal) =>
+      this.#rest.json<T>({ ...request, signal }),
     )
   }
 
@@ -223,8 +214,9 @@ export class ClusterClient {
   }
 
   #read<T>(path: string, expects: keyof T & string, options: WaitOptions): Promise<T> {
-    const ask = (signal?: AbortSignal): Promise<T> => this.#rest.get<T>(path, expects, signal)
-    return withDeadline(options, () => `the answer to GET ${path}`, ask)
+    return withDeadline(options, `the answer to GET ${path}`, (signal) =>
+      this.#rest.get<T>(path, expects, signal),
+    )
   }
 }
 

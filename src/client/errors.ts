@@ -21,7 +21,7 @@ export abstract class ClusterClientError extends FlinkError {
     | 'WAIT_TIMEOUT'
 }
 
-const REST_CLIENT_EXCEPTION = 'org.apache.flink.runtime.rest.util.RestClientException'
+export const REST_CLIENT_EXCEPTION = 'org.apache.flink.runtime.rest.util.RestClientException'
 
 /** `summary`, then the root cause: what a person needs first. */
 function explain(summary: string, cause: SerializedThrowable): string {

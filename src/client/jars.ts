@@ -4,16 +4,9 @@ import { basename } from 'node:path'
 import type { FormData } from 'undici'
 import { InvalidInputError } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
-import { checkedId, freshId } from './ids.js'
 import { sendAndVerify } from './lost-replies.js'
 import type { RestClient } from './rest-client.js'
-import {
-  askedJobId,
-  refusingBadInput,
-  type SubmitOptions,
-  submit,
-  toConfiguration,
-} from './submission.js'
+import { chooseJobId, type SubmitOptions, submit, toConfiguration } from './submission.js'
 
 export interface RunJarOptions extends SubmitOptions {
   /** Default: the one in the jar's manifest. */
@@ -73,12 +66,10 @@ export async function runJar(
   jarId: string,
   options: RunJarOptions,
 ): Promise<JobId> {
-  const jobId = await refusingBadInput(async () =>
-    checkedId('job', askedJobId(options) ?? freshId()),
-  )
+  const id = await chooseJobId(options)
   const { entryClass, parallelism, savepointPath, allowNonRestoredState, claimMode } = options
   const body = {
-    jobId,
+    jobId: id.jobId,
     entryClass,
     programArgsList: options.args,
     parallelism,
@@ -88,7 +79,5 @@ export async function runJar(
     flinkConfiguration: toConfiguration(options.configuration),
   }
   const path = `${jarPath(jarId)}/run`
-  const isNewId = askedJobId(options) === undefined
-  await submit(rest, { jobId, isNewId }, { method: 'POST', path, body, signal: options.signal })
-  return jobId
+  return submit(rest, id, { method: 'POST', path, body, signal: options.signal })
 }

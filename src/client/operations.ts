@@ -55,49 +55,36 @@ interface Outcome {
 
 /** The client picks the trigger id, so a repeated request starts nothing new. */
 function triggered(
-  path: string,
+  kind: 'savepoint' | 'stop' | 'checkpoint',
+  jobId: JobId,
   body: object,
-  { triggerId }: TriggerOptions,
-): Pick<Operation, 'request' | 'triggerId'> {
-  const id = triggerId === undefined ? freshId() : checkedId('trigger', triggerId)
-  return { request: { method: 'POST', path, body: { ...body, triggerId: id } }, triggerId: id }
+  options: TriggerOptions,
+): Operation {
+  const given = options.triggerId
+  const triggerId = given === undefined ? freshId() : checkedId('trigger', given)
+  const statusPath = `/jobs/${jobId}/${kind === 'checkpoint' ? 'checkpoints' : 'savepoints'}`
+  const path = kind === 'stop' ? `/jobs/${jobId}/stop` : statusPath
+  const request: RestRequest = { method: 'POST', path, body: { ...body, triggerId } }
+  return { name: `the ${kind} of job ${jobId}`, request, statusPath, jobId, triggerId }
 }
 
 export function savepointOperation(jobId: JobId, options: SavepointOptions): Operation {
-  const statusPath = `/jobs/${jobId}/savepoints`
   const body = {
     'target-directory': options.targetDirectory,
     'cancel-job': options.cancelJob ?? false,
     formatType: options.format,
   }
-  return {
-    name: `the savepoint of job ${jobId}`,
-    jobId,
-    statusPath,
-    ...triggered(statusPath, body, options),
-  }
+  return triggered('savepoint', jobId, body, options)
 }
 
 export function stopOperation(jobId: JobId, options: StopOptions): Operation {
   const { targetDirectory, drain = false, format: formatType } = options
-  const trigger = triggered(`/jobs/${jobId}/stop`, { targetDirectory, drain, formatType }, options)
-  return {
-    name: `the stop of job ${jobId}`,
-    jobId,
-    statusPath: `/jobs/${jobId}/savepoints`,
-    ...trigger,
-  }
+  return triggered('stop', jobId, { targetDirectory, drain, formatType }, options)
 }
 
 export function checkpointOperation(jobId: JobId, options: CheckpointOptions): Operation {
-  const statusPath = `/jobs/${jobId}/checkpoints`
   const body = { checkpointType: options.full ? 'FULL' : 'CONFIGURED' }
-  return {
-    name: `the checkpoint of job ${jobId}`,
-    jobId,
-    statusPath,
-    ...triggered(statusPath, body, options),
-  }
+  return triggered('checkpoint', jobId, body, options)
 }
 
 /** Flink takes no trigger id here, and a second disposal would fail, so it is not repeated. */
@@ -113,19 +100,15 @@ export function startOperation(
   { name, request, statusPath, triggerId }: Operation,
   options: WaitOptions,
 ): Promise<TriggerId> {
-  return withDeadline(
-    options,
-    () => name,
-    async (signal) => {
-      const sent = { ...request, expects: 'request-id', signal }
-      if (!triggerId) return (await rest.json<{ 'request-id': TriggerId }>(sent))['request-id']
-      await sendAndVerify(rest, sent, async () => {
-        const path = `${statusPath}/${triggerId}`
-        return (await rest.exchange({ method: 'GET', path, signal })).status === 200
-      })
-      return triggerId
-    },
-  )
+  return withDeadline(options, name, async (signal) => {
+    const sent = { ...request, expects: 'request-id', signal }
+    if (!triggerId) return (await rest.json<{ 'request-id': TriggerId }>(sent))['request-id']
+    await sendAndVerify(rest, sent, async () => {
+      const path = `${statusPath}/${triggerId}`
+      return (await rest.exchange({ method: 'GET', path, signal })).status === 200
+    })
+    return triggerId
+  })
 }
 
 export function runOperation(
@@ -133,34 +116,25 @@ export function runOperation(
   operation: Operation,
   options: WaitOptions,
 ): Promise<Outcome> {
-  return withDeadline(
-    options,
-    () => operation.name,
-    async (signal) => {
-      const path = `${operation.statusPath}/${await startOperation(rest, operation, { signal })}`
-      const outcome = await rest.poll(async () => {
-        const answer = await rest.get<{ status: { id: string }; operation: Outcome }>(
-          path,
-          'status',
-          signal,
-        )
-        return answer.status.id === 'COMPLETED' ? answer.operation : undefined
-      }, signal)
-      const failure = outcome['failure-cause'] ?? outcome.failureCause
-      if (failure)
-        throw operationFailure(operation, failure, await jobStatus(rest, operation, signal))
-      return outcome
-    },
-  )
-}
-
-/** No failure to learn it may hide that of the operation. */
-async function jobStatus(
-  rest: RestClient,
-  { jobId }: Operation,
-  signal: AbortSignal | undefined,
-): Promise<JobStatus | undefined> {
-  return jobId ? requestStatus(rest, jobId, signal).catch(() => undefined) : undefined
+  return withDeadline(options, operation.name, async (signal) => {
+    const path = `${operation.statusPath}/${await startOperation(rest, operation, { signal })}`
+    const outcome = await rest.poll(async () => {
+      const answer = await rest.get<{ status: { id: string }; operation: Outcome }>(
+        path,
+        'status',
+        signal,
+      )
+      return answer.status.id === 'COMPLETED' ? answer.operation : undefined
+    }, signal)
+    const failure = outcome['failure-cause'] ?? outcome.failureCause
+    if (!failure) return outcome
+    // No failure to learn the job's status may hide that of the operation.
+    const { jobId } = operation
+    const status = jobId
+      ? await requestStatus(rest, jobId, signal).catch(() => undefined)
+      : undefined
+    throw operationFailure(operation, failure, status)
+  })
 }
 
 function operationFailure({ name }: Operation, failure: RestFailure, status?: JobStatus): Error {

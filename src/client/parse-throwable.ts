@@ -1,6 +1,6 @@
 import { causeChain, type SerializedThrowable, throwable } from '../core/errors.js'
+import { REST_CLIENT_EXCEPTION } from './errors.js'
 
-const REST_CLIENT_EXCEPTION = 'org.apache.flink.runtime.rest.util.RestClientException'
 const HEADLINE = /^([\w$]+(?:\.[\w$]+)+|[\w$]*(?:Error|Exception))(?:: (.*))?$/s
 
 /** Reads a stack trace as Java prints it. Text that names no class becomes a message. */

@@ -44,25 +44,24 @@ export function toConfiguration(values: ConfigurationValues = {}): Configuration
   return Object.fromEntries(set.map(([key, value]) => [key, String(value)]))
 }
 
-export function askedJobId({ jobId, configuration }: SubmitOptions): JobId | undefined {
+function askedJobId({ jobId, configuration }: SubmitOptions): JobId | undefined {
   return jobId ?? FIXED_JOB_ID.get(toConfiguration(configuration))
+}
+
+/** For a job that has no id of its own. */
+export function chooseJobId(options: SubmitOptions): Promise<SubmittedId> {
+  return refusingBadInput(async () => {
+    const asked = askedJobId(options)
+    return { jobId: checkedId('job', asked ?? freshId()), isNewId: asked === undefined }
+  })
 }
 
 /** Whether the options change more than the job's id. */
 export function changesJob(options: SubmitOptions): boolean {
-  const {
-    parallelism,
-    configuration = {},
-    savepointPath,
-    allowNonRestoredState,
-    claimMode,
-  } = options
-  return (
-    Object.keys(configuration).length > 0 ||
-    [parallelism, savepointPath, allowNonRestoredState, claimMode].some(
-      (value) => value !== undefined,
-    )
-  )
+  const { parallelism, savepointPath, allowNonRestoredState, claimMode } = options
+  const settings = [parallelism, savepointPath, allowNonRestoredState, claimMode]
+  const hasOptions = Object.keys(options.configuration ?? {}).length > 0
+  return hasOptions || settings.some((value) => value !== undefined)
 }
 
 export function overridesOf(options: SubmitOptions): JobOverrides {
@@ -91,7 +90,7 @@ export async function submitPlan(
   const { plan, jobId, isNewId } = await refusingBadInput(() => prepare(job, options))
   const body = { ...plan, jobId, ...(code && { code }) }
   const request: RestRequest = { method: 'POST', path: '/jobs', body, signal: options.signal }
-  await submit(rest, { jobId, isNewId }, request, (failure) =>
+  return submit(rest, { jobId, isNewId }, request, (failure) =>
     // Flink reads the plan as its own form, in which it then misses the name of the graph's file.
     /(executionPlan|jobGraph)FileName field must not be omitted/.test(failure.message)
       ? throwable(
@@ -100,7 +99,6 @@ export async function submitPlan(
         )
       : failure,
   )
-  return jobId
 }
 
 async function prepare(
@@ -157,7 +155,7 @@ export async function submit(
   { jobId, isNewId }: SubmittedId,
   request: RestRequest,
   explain = (failure: SerializedThrowable): SerializedThrowable => failure,
-): Promise<void> {
+): Promise<JobId> {
   const { signal } = request
   const namingJob = (error: unknown): never => {
     throw error instanceof WaitTimeoutError ? new WaitTimeoutError(error.message, jobId) : error
@@ -167,16 +165,16 @@ export async function submit(
   const answer = await rest.exchange({ ...request, timeoutMs, submits: jobId }).catch(namingJob)
   if (answer.status < 300) {
     rest.parse({ ...request, expects: request.path === '/jobs' ? 'jobUrl' : 'jobid' }, answer)
-    return
+    return jobId
   }
   const failure = parseErrorBody(answer.text)
   const isDuplicate = hasCause(failure, 'DuplicateJobSubmissionException')
   // Flink refuses a duplicate with a 500, which by itself leaves no doubt.
-  if (isDuplicate && answer.afterLostAttempt && !wasTaken) return
+  if (isDuplicate && answer.afterLostAttempt && !wasTaken) return jobId
   const isVerdict = isDuplicate || hasCause(failure, 'JobInitializationException')
   if (!isVerdict && !wasTaken && isDoubtful(answer)) {
     const started = await hasJob(rest, jobId, { signal }).catch(namingJob)
-    if (started) return
+    if (started) return jobId
     // A JobManager that timed out asking its dispatcher may yet start the job.
     if (started === undefined || hasCause(failure, 'AskTimeoutException')) {
       const reason = `it answered ${answer.status} (${headline(rootCause(failure))})`

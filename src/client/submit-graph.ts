@@ -1,11 +1,10 @@
 import type { JobId } from '../core/ids.js'
 import { OPTION_LEVELS } from '../core/option-levels.js'
-import { checkedId, freshId } from './ids.js'
 import { fileBlob, newForm } from './jars.js'
 import type { RestClient } from './rest-client.js'
 import {
-  askedJobId,
   changesJob,
+  chooseJobId,
   refusingBadInput,
   type SubmitOptions,
   submit,
@@ -27,9 +26,7 @@ export async function submitGraph(
   graph: Uint8Array,
   options: SubmitJobOptions,
 ): Promise<JobId> {
-  const jobId = await refusingBadInput(async () =>
-    checkedId('job', askedJobId(options) ?? freshId()),
-  )
+  const id = await chooseJobId(options)
   if (changesJob(options)) {
     // Only Java can write the changes into its bytes, but Flinklet takes the same job as a plan.
     const { readUpload } = await import('../java/read-upload.js')
@@ -38,12 +35,12 @@ export async function submitGraph(
     return submitPlan(
       rest,
       jobGraph,
-      { ...options, jobId, configuration },
+      { ...options, jobId: id.jobId, configuration },
       { onFlink: FLINK_TAKES_GRAPHS_WHOLE },
     )
   }
   const { replaceJobId } = await import('../java/replace-job-id.js')
-  const bytes = await refusingBadInput(async () => replaceJobId(graph, jobId))
+  const bytes = await refusingBadInput(async () => replaceJobId(graph, id.jobId))
   const jars = await Promise.all((options.jars ?? []).map(fileBlob))
   // Flink matches parts by file name, which two jars from different folders may share.
   const jobJarFileNames = jars.map((_, index) => `job-${index}.jar`)
@@ -54,11 +51,5 @@ export async function submitGraph(
   for (const [index, jar] of jars.entries()) {
     form.append(`file_${index + 1}`, jar, jobJarFileNames[index])
   }
-  const isNewId = askedJobId(options) === undefined
-  await submit(
-    rest,
-    { jobId, isNewId },
-    { method: 'POST', path: '/jobs', form, signal: options.signal },
-  )
-  return jobId
+  return submit(rest, id, { method: 'POST', path: '/jobs', form, signal: options.signal })
 }

@@ -10,10 +10,13 @@ export interface WaitOptions {
   readonly signal?: AbortSignal
 }
 
-/** Runs `work` with one signal that stands for the caller's signal and timeout. */
+/**
+ * Runs `work` with one signal that stands for the caller's signal and timeout. `awaited` completes
+ * "waiting for ...", and is a function where it tells how far the work has come.
+ */
 export async function withDeadline<T>(
   options: WaitOptions,
-  awaited: () => string,
+  awaited: string | (() => string),
   work: (signal: AbortSignal | undefined) => Promise<T>,
 ): Promise<T> {
   // Read as no options, `wait('RUNNING')` would wait for the job's end.
@@ -26,10 +29,10 @@ export async function withDeadline<T>(
   }
   const deadline = new AbortController()
   const forward = (): void => deadline.abort(signal?.reason)
-  const expire = (): void =>
-    deadline.abort(
-      new WaitTimeoutError(`Timed out after ${timeoutMs} ms waiting for ${awaited()}.`),
-    )
+  const expire = (): void => {
+    const subject = typeof awaited === 'string' ? awaited : awaited()
+    deadline.abort(new WaitTimeoutError(`Timed out after ${timeoutMs} ms waiting for ${subject}.`))
+  }
   const timer = setTimeout(expire, timeoutMs)
   signal?.addEventListener('abort', forward)
   try {
