@@ -121,6 +121,21 @@ t.test("a binding can say what a jar's main throws", async (t) => {
   t.equal((await run(rest, jar)).state, 'RUNNING')
 })
 
+t.test("a plan ignores a run's savepoint, whatever is written there", async (t) => {
+  const rest = await restCluster(t, standIn)
+  const path = `/jars/${await uploadJar(rest, 'a.jar', jarOf('A'))}/plan`
+  const jobId = 'ab'.repeat(16)
+  const plain = await rest.succeed('POST', path, { jobId })
+  for (const [query, body] of [
+    ['?allowNonRestoredState=true&allowNonRestoredState=false', {}],
+    ['', { savepointPath: 5 }],
+    ['', { savepointPath: '/gone', claimMode: 'x' }],
+  ] as const) {
+    const { status, text } = await rest.call('POST', path + query, { jobId, ...body })
+    t.strictSame([status, JSON.parse(text)], [200, plain])
+  }
+})
+
 t.test('the stand-in is a stateful job that can be stopped and restored', async (t) => {
   const rest = await restCluster(t, standIn)
   const jar = await uploadJar(rest, 'orders.jar', jarOf('com.example.Orders'))

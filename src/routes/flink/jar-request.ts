@@ -79,12 +79,15 @@ export function programOf(
   return { entryClass, args: list.length > 0 ? list : tokens }
 }
 
-export function runOptionsOf({ query, body }: JarRequest): JarRunOptions {
+export function planOptionsOf({ query, body }: JarRequest): JarRunOptions {
+  const { jobId, flinkConfiguration: configuration = {}, parallelism = query.parallelism } = body
+  return { jobId, configuration, parallelism }
+}
+
+/** Only of a run. In a request for a plan these fields are ignored, and so unchecked. */
+export function restoreOptionsOf({ query, body }: JarRequest): Partial<JarRunOptions> {
   const allowed = query.allowNonRestoredState?.toLowerCase()
   return {
-    jobId: body.jobId,
-    configuration: body.flinkConfiguration ?? {},
-    parallelism: body.parallelism ?? query.parallelism,
     path: body.savepointPath || query.savepointPath,
     allowNonRestoredState:
       body.allowNonRestoredState ?? (allowed === undefined ? undefined : allowed === 'true'),

@@ -17,8 +17,9 @@ import {
   type JarRequest,
   JarRunBody,
   JarRunQuery,
+  planOptionsOf,
   programOf,
-  runOptionsOf,
+  restoreOptionsOf,
 } from './jar-request.js'
 import { newJobId } from './job-lookup.js'
 
@@ -38,7 +39,7 @@ function callOf(
     const message = `Jar file ${shownPath(jarid)} does not exist`
     throw internalError(completionException(throwable(REST_HANDLER_EXCEPTION, message)))
   }
-  return { ...program, ...runOptionsOf(request), jar, trusted: isTrusted(request, context) }
+  return { ...program, ...planOptionsOf(request), jar, trusted: isTrusted(request, context) }
 }
 
 function runFailed(error: unknown): never {
@@ -85,7 +86,8 @@ export const runJarRoute = route('POST /jars/:jarid/run', {
         newJobId: () => newJobId(context),
         onSubmitted: (jobId) => noteSubmitted(reply, jobId, context),
       })
-      await context.uploadedJars.run(callOf(request, context), launcher).catch(runFailed)
+      const call = { ...callOf(request, context), ...restoreOptionsOf(request) }
+      await context.uploadedJars.run(call, launcher).catch(runFailed)
       const [jobid] = launcher.jobIds
       if (!jobid) throw restHandlerError(400, 'No jobs included in application.')
       return { jobid }
