@@ -1,4 +1,5 @@
-import type { FlinkVersion } from '../../core/flink-version.js'
+import { isObject } from '../../core/field-error.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../../core/flink-version.js'
 
 interface RequestFields {
   readonly query?: readonly string[]
@@ -9,20 +10,22 @@ interface RequestFields {
 interface FlinkRoute extends RequestFields {
   /** The body's keys are data, not field names. */
   readonly anyBody?: true
-  /** What only one version reads. */
-  readonly only?: Partial<Record<FlinkVersion, RequestFields>>
+  /** Also read by a release that has the fields which 2.0 removed. */
+  readonly deprecated?: RequestFields
+  /** Also read by a release whose client uploads a StreamGraph. */
+  readonly ofStreamGraphs?: RequestFields
 }
 
 const JAR_PLAN = {
   query: ['programArg', 'entry-class', 'parallelism'],
   body: ['entryClass', 'programArgsList', 'parallelism', 'jobId', 'flinkConfiguration'],
-  only: { '1.20': { query: ['program-args'], body: ['programArgs'] } },
+  deprecated: { query: ['program-args'], body: ['programArgs'] },
 }
 
 const JAR_RUN = {
   query: [...JAR_PLAN.query, 'allowNonRestoredState', 'savepointPath'],
   body: [...JAR_PLAN.body, 'allowNonRestoredState', 'savepointPath', 'restoreMode', 'claimMode'],
-  only: JAR_PLAN.only,
+  deprecated: JAR_PLAN.deprecated,
 }
 
 /** Every route of Flink's JobManager, by method and path. 2.2 and 1.20 have the same ones. */
@@ -53,7 +56,7 @@ export const FLINK_ROUTES: ReadonlyMap<string, FlinkRoute> = new Map(
     'GET /jobs': {},
     'POST /jobs': {
       body: ['jobGraphFileName', 'jobJarFileNames', 'jobArtifactFileNames'],
-      only: { '2.2': { body: ['executionPlanFileName'] } },
+      ofStreamGraphs: { body: ['executionPlanFileName'] },
     },
     'GET /jobs/:jobid': {},
     'PATCH /jobs/:jobid': { query: ['mode'] },
@@ -122,8 +125,7 @@ export const FLINK_ROUTES: ReadonlyMap<string, FlinkRoute> = new Map(
   }),
 )
 
-const keysOf = (value: unknown): string[] =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) ? Object.keys(value) : []
+const keysOf = (value: unknown): string[] => (isObject(value) ? Object.keys(value) : [])
 
 /**
  * The query parameters and JSON fields that this version of Flink would ignore. `routeUrl` is the
@@ -137,8 +139,13 @@ export function ignoredFields(
 ): { query: string[]; body: string[] } | undefined {
   const route = FLINK_ROUTES.get(`${method} ${routeUrl}`)
   if (!route) return undefined
+  const { deprecatedFields, uploads } = FLINK_RELEASES[version]
   const ignored = (part: keyof RequestFields): string[] => {
-    const known = [...(route[part] ?? []), ...(route.only?.[version]?.[part] ?? [])]
+    const known = [
+      route[part],
+      deprecatedFields && route.deprecated?.[part],
+      uploads === 'StreamGraph' && route.ofStreamGraphs?.[part],
+    ].flat()
     return keysOf(request[part]).filter((key) => !known.includes(key))
   }
   return { query: ignored('query'), body: route.anyBody ? [] : ignored('body') }
