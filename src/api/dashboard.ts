@@ -5,6 +5,7 @@ import type { AttemptSpan, FlowStretch, Forgotten, Phase, RecordedEvent } from '
 
 // What the dashboard is sent. Both ends are built together, so none of it is a public interface.
 
+export type { JournalEntry } from './journal.js'
 export type { AttemptSpan, ExecutionState, FlowStretch, JobStatus, Phase, RecordedEvent }
 export type Tally = Partial<Record<ExecutionState, number>>
 
@@ -160,7 +161,7 @@ export interface JobView extends JobRow {
   readonly graphOrigin?: string
   readonly savepointDirectory?: string
   /** The same for the same graph, so that the graph is fetched once. */
-  readonly graphKey: number
+  readonly graphKey: string
   /** Records a second. The backlog is known only of a simulated job that has tasks. */
   readonly flow: { readonly sources: number; readonly sinks: number; readonly backlog?: number }
   /** In the order of the graph's. Empty while no JobManager has the job's tasks. */

@@ -7,9 +7,6 @@ export function gist(trace: string): string {
   return cause.replace(/^(\w+\.)+\w*(Exception|Error): /, '').replace(/\n(\tat |End of ).*/s, '')
 }
 
-export const messageOf = (error: unknown): string =>
-  error instanceof Error ? error.message : String(error)
-
 /** `path` is relative, so that the page also works behind a proxy's prefix. */
 export async function call<T>(method: string, path: string, body?: unknown): Promise<T> {
   const response = await fetch(path, {

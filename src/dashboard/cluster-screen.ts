@@ -94,7 +94,7 @@ export class ClusterScreen implements Screen {
   view({ now }: ServerInfo): Child {
     if (!this.#cluster) return undefined
     const { slots, freeSlots, jobCounts, taskManagers, events, droppedEvents } = this.#cluster
-    const go = (offset: number): void => this.#ask({ events: offset })
+    const turn = pager('events', events, (offset) => this.#ask({ events: offset }))
     return [
       h('h1.unseen', {}, 'Cluster'),
       tiles(
@@ -110,7 +110,7 @@ export class ClusterScreen implements Screen {
         ['Failed', whole(jobCounts.FAILED ?? 0)],
       ),
       this.#jobs(this.#cluster, now),
-      eventsCard(events, { now, dropped: droppedEvents, withJobs: true, go }),
+      eventsCard({ ...events, pager: turn }, { now, dropped: droppedEvents, withJobs: true }),
       this.#taskManagers(this.#cluster),
     ]
   }

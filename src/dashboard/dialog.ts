@@ -1,4 +1,4 @@
-import { messageOf } from './api.js'
+import { messageOf } from '../core/errors.js'
 import { type Child, h, type Props, render, type View } from './dom.js'
 import { live } from './live.js'
 import { button } from './widgets.js'

@@ -116,4 +116,12 @@ export function render(parent: Element, children: Child): void {
   }
 }
 
+/** How far a key moves along a row, if it is one of these `arrows`, Home or End. */
+export function keyStep(event: KeyboardEvent, arrows: Record<string, number>): number | undefined {
+  const steps: typeof arrows = { ...arrows, Home: -Infinity, End: Infinity }
+  const step = event.altKey || event.ctrlKey || event.metaKey ? undefined : steps[event.key]
+  if (step !== undefined) event.preventDefault()
+  return step
+}
+
 export const px = (length: number): string => `${length}px`

@@ -1,14 +1,7 @@
-import {
-  type JobView,
-  lastTime,
-  newestFirst,
-  type Page,
-  pageOf,
-  type RecordedEvent,
-} from '../api/dashboard.js'
+import { type JobView, lastTime, newestFirst, type RecordedEvent } from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
 import { clipped, counted, instant, jobName, whole } from './format.js'
-import { card, empty, note, pager, type Turner } from './widgets.js'
+import { card, empty, note, type Paging } from './widgets.js'
 
 const EVENTS_A_PAGE = 12
 const FAILURES_A_PAGE = 8
@@ -50,13 +43,13 @@ function eventItem(event: RecordedEvent, now: number, withJob: boolean): View {
 
 /** `page` is newest first. */
 export function eventsCard(
-  page: Page<RecordedEvent>,
-  view: { now: number; dropped: number; withJobs: boolean; go(offset: number): unknown },
+  page: { items: readonly RecordedEvent[]; pager: Child },
+  view: { now: number; dropped: number; withJobs: boolean },
 ): View {
   const items = page.items.map((event) => eventItem(event, view.now, view.withJobs))
   return card(
     'Events',
-    pager('events', page, view.go),
+    page.pager,
     items.length > 0 ? h('ul.events', {}, items) : empty('Nothing has happened yet.'),
     view.dropped > 0 &&
       note(
@@ -65,15 +58,15 @@ export function eventsCard(
   )
 }
 
-export function jobEventsCard(job: JobView, now: number, { offset, go }: Turner): View {
-  const page = pageOf(newestFirst(job.events), offset, EVENTS_A_PAGE)
-  return eventsCard(page, { now, dropped: job.droppedEvents, withJobs: false, go })
+export function jobEventsCard(job: JobView, now: number, paging: Paging): View {
+  const page = paging.of('events', newestFirst(job.events), EVENTS_A_PAGE)
+  return eventsCard(page, { now, dropped: job.droppedEvents, withJobs: false })
 }
 
 /** Oldest first, since the first cause is the one to look for. */
-export function failuresCard({ events }: JobView, now: number, { offset, go }: Turner): View {
+export function failuresCard({ events }: JobView, now: number, paging: Paging): View {
   const incidents = events.filter(({ kind }) => INCIDENTS.includes(kind))
-  const page = pageOf(incidents, offset, FAILURES_A_PAGE)
+  const page = paging.of('failures', incidents, FAILURES_A_PAGE)
   const entries = page.items.map((event): Child => {
     const { sequence: key, kind, message, trace } = event
     const where = kind === 'failure' && whereText(event)
@@ -82,5 +75,5 @@ export function failuresCard({ events }: JobView, now: number, { offset, go }: T
       ? h('details.failure', { key }, h('summary', {}, text), h('pre', {}, trace))
       : h('p.failure', { key }, text)
   })
-  return card('Failures', pager('failures', page, go), page.total > 0 ? entries : empty('None.'))
+  return card('Failures', page.pager, entries.length > 0 ? entries : empty('None.'))
 }

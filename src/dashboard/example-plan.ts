@@ -7,7 +7,7 @@ const from = (id: number, ship_strategy = 'FORWARD', input?: number): PlanEdge =
 })
 
 /** Fits four slots. A rush of orders outruns the join, so a backlog grows and then drains. */
-export const EXAMPLE_PLAN: Plan = {
+export const EXAMPLE_PLAN = {
   jobName: 'fraud detection',
   configuration: {
     'execution.checkpointing.interval': '10 s',
@@ -50,4 +50,4 @@ export const EXAMPLE_PLAN: Plan = {
       predecessors: [from(6, 'REBALANCE')],
     },
   ],
-}
+} satisfies Plan

@@ -49,12 +49,8 @@ const rowMiddle = (row: number): number =>
 
 /** How far below the top of its chain an operator's edges attach. */
 export function operatorPort({ operators }: Vertex, nodeId: number | undefined): number {
-  return rowMiddle(
-    Math.max(
-      0,
-      operators.findIndex((operator) => operator.nodeId === nodeId),
-    ),
-  )
+  const row = operators.findIndex((operator) => operator.nodeId === nodeId)
+  return rowMiddle(Math.max(0, row))
 }
 
 export const subtaskPort = (subtask: number): number =>

@@ -1,6 +1,6 @@
 import { pageOf } from '../api/dashboard.js'
 import { at } from '../core/errors.js'
-import { type Child, h, px, type View } from './dom.js'
+import { type Child, h, keyStep, px, type View } from './dom.js'
 import { clipped } from './format.js'
 import { type Edge, edgeLabel, labelSize, type PlacedEdge, wire } from './graph-edges.js'
 import { arrange, type Box, type Layout } from './graph-layout.js'
@@ -13,12 +13,6 @@ const MAX_EDGES_DRAWN = 3000
 const MAX_HEIGHT = 560
 /** Text is readable from `readable` up, and is not drawn below `detailed`. */
 const SCALE = { least: 0.002, detailed: 0.35, readable: 0.75, most: 2, step: 1.4 }
-const KEY_STEPS = new Map([
-  ['ArrowRight', 1],
-  ['ArrowDown', 1],
-  ['ArrowLeft', -1],
-  ['ArrowUp', -1],
-])
 
 const canvas = (): HTMLElement | null => document.querySelector('.canvas')
 
@@ -57,7 +51,7 @@ export class GraphPanel {
     this.#reveal(true)
   }
 
-  view(vertices: readonly Vertex[], graphKey: number): View {
+  view(vertices: readonly Vertex[], graphKey: string): View {
     this.#vertices = vertices
     if (vertices.length === 0) return card('Graph', undefined, empty('The job has no graph.'))
     this.selected = Math.min(this.selected, vertices.length - 1)
@@ -141,7 +135,7 @@ export class GraphPanel {
     this.#frame = requestAnimationFrame(() => live.redraw())
   }
 
-  #layOut(vertices: readonly Vertex[], offset: number, graphKey: number): [Layout, PlacedEdge[]] {
+  #layOut(vertices: readonly Vertex[], offset: number, graphKey: string): [Layout, PlacedEdge[]] {
     const links = vertices.flatMap((consumer, to) =>
       consumer.inputs.flatMap((input) => {
         const from = input.producer - offset
@@ -175,7 +169,7 @@ export class GraphPanel {
     }
   }
 
-  #canvas(vertices: readonly Vertex[], offset: number, graphKey: number): View {
+  #canvas(vertices: readonly Vertex[], offset: number, graphKey: string): View {
     const [{ width, height, boxes }, edges] = this.#layOut(vertices, offset, graphKey)
     if (!canvas()) queueMicrotask(() => this.#showStart())
     this.#scale = this.#zoom ?? Math.max(SCALE.readable, this.#fit(false))
@@ -221,12 +215,8 @@ export class GraphPanel {
   }
 
   #moveBy(event: KeyboardEvent): void {
-    const count = this.#vertices.length
-    const step =
-      event.key === 'Home' ? -count : event.key === 'End' ? count : KEY_STEPS.get(event.key)
-    if (step === undefined || event.altKey || event.ctrlKey || event.metaKey) return
-    event.preventDefault()
-    this.select(this.selected + step, { focus: true })
+    const step = keyStep(event, { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 })
+    if (step !== undefined) this.select(this.selected + step, { focus: true })
   }
 
   #node(vertex: Vertex, index: number, { x, y, width, height }: Box, content: Child): View {

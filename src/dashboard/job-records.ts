@@ -1,9 +1,9 @@
-import { type CheckpointRow, type JobView, lastTime, pageOf } from '../api/dashboard.js'
+import { type CheckpointRow, type JobView, lastTime } from '../api/dashboard.js'
 import { type Child, h, type View } from './dom.js'
 import { whenText } from './events.js'
 import { bytes, clipped, instant } from './format.js'
 import { restoreFrom } from './job-actions.js'
-import { badge, button, card, code, empty, note, pager, type Turner, table } from './widgets.js'
+import { badge, button, card, code, empty, note, type Paging, table } from './widgets.js'
 
 const OPERATORS_A_PAGE = 20
 const SAVEPOINTS_A_PAGE = 20
@@ -41,7 +41,7 @@ export function checkpointsCard(job: JobView, now: number): View {
 }
 
 /** From the record, since Flink lists only its latest few snapshots. */
-export function savepointsCard(job: JobView, now: number, { offset, go }: Turner): View {
+export function savepointsCard(job: JobView, now: number, paging: Paging): View {
   const disposed = new Set(
     job.events.filter(({ kind }) => kind === 'savepoint-disposed').map((e) => e.snapshot?.path),
   )
@@ -63,27 +63,20 @@ export function savepointsCard(job: JobView, now: number, { offset, go }: Turner
       time: lastTime(event),
       cells: [clipped(event.message), badge('FAILED'), whenText(event, now), '', ''],
     }))
-  const page = pageOf(
-    [...taken, ...failed].sort((a, b) => b.time - a.time),
-    offset,
-    SAVEPOINTS_A_PAGE,
-  )
-  const rows = page.items
-  return card(
-    'Savepoints',
-    pager('savepoints', page, go),
-    rows.length > 0 ? snapshotTable('Savepoints', rows) : empty('None.'),
-  )
+  const all = [...taken, ...failed].sort((a, b) => b.time - a.time)
+  const { items, pager } = paging.of('savepoints', all, SAVEPOINTS_A_PAGE)
+  const body = items.length > 0 ? snapshotTable('Savepoints', items) : empty('None.')
+  return card('Savepoints', pager, body)
 }
 
 /** Dropped state comes first, as it is what someone must not miss. */
-export function restoreCard({ restoredFrom, events }: JobView, { offset, go }: Turner): Child {
+export function restoreCard({ restoredFrom, events }: JobView, paging: Paging): Child {
   if (!restoredFrom) return undefined
   const { checkpointId, externalPath, operators } = restoredFrom
   const sorted = operators.toSorted(
     (a, b) => OUTCOME_ORDER.indexOf(a.outcome) - OUTCOME_ORDER.indexOf(b.outcome),
   )
-  const page = pageOf(sorted, offset, OPERATORS_A_PAGE)
+  const page = paging.of('restored operators', sorted, OPERATORS_A_PAGE)
   const rows = page.items.map(({ operatorId, name, uid, outcome, stateSize }) => ({
     key: operatorId,
     cells: [
@@ -97,7 +90,7 @@ export function restoreCard({ restoredFrom, events }: JobView, { offset, go }: T
   const restores = events.filter(({ kind }) => kind === 'restore')
   return card(
     'Restored from',
-    pager('restored operators', page, go),
+    page.pager,
     externalPath.startsWith('<')
       ? note(`Checkpoint ${checkpointId}, which had no directory`)
       : note(`Snapshot ${checkpointId} at `, code(externalPath)),

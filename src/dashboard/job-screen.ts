@@ -12,9 +12,7 @@ import { checkpointsCard, restoreCard, savepointsCard } from './job-records.js'
 import { live, type Screen } from './live.js'
 import { timeline } from './timeline.js'
 import { VertexPanel } from './vertex-panel.js'
-import { badge, button, card, code, empty, note, pager, type Turner } from './widgets.js'
-
-type List = 'lanes' | 'restored' | 'events' | 'failures' | 'savepoints'
+import { badge, button, card, code, empty, note, notice, Paging, pager } from './widgets.js'
 
 function heading(job: JobView, now: number): View {
   const notRunning = { disabled: job.status !== 'RUNNING' }
@@ -60,21 +58,14 @@ function notices({ waitingReason, failure, restoredFrom, forgotten }: JobView, n
   const dropped = restoredFrom?.operators.filter(({ outcome }) => outcome === 'dropped').length ?? 0
   return [
     forgotten &&
-      h(
-        'p.notice',
-        { role: 'note' },
+      notice(
         h('b', {}, `${FORGOTTEN[forgotten.reason][0]} at ${instant(forgotten.time, now)}: `),
         `${FORGOTTEN[forgotten.reason][1]}. Flink's API answers 404, and this is the simulator's record.`,
       ),
-    waitingReason && h('p.notice', { role: 'note' }, h('b', {}, 'Waiting: '), waitingReason),
+    waitingReason && notice(h('b', {}, 'Waiting: '), waitingReason),
     failure &&
       h('p.notice.error', { role: 'note' }, h('b', {}, 'Failed: '), clipped(failure, 2000)),
-    dropped > 0 &&
-      h(
-        'p.notice',
-        { role: 'note' },
-        `The restore dropped the state of ${counted(dropped, 'operator')}.`,
-      ),
+    dropped > 0 && notice(`The restore dropped the state of ${counted(dropped, 'operator')}.`),
   ]
 }
 
@@ -83,15 +74,19 @@ export class JobScreen implements Screen {
   readonly #id: string
   /** Null if the cluster has no such job. */
   #job: JobView | null | undefined
-  #graph: { readonly key: number; readonly vertices: readonly GraphVertex[] } | undefined
+  #graph: { readonly key: string; readonly vertices: readonly GraphVertex[] } | undefined
   /** The vertex whose subtasks `#job` lists. */
   #loadedVertex = 0
-  readonly #offsets: Partial<Record<List, number>> = {}
+  /** The first lane to ask the server for. */
+  #lanes = 0
+  readonly #failures = new Paging()
+  readonly #events = new Paging()
+  readonly #restored = new Paging()
+  readonly #savepoints = new Paging()
   #vertexPanel = new VertexPanel()
   readonly #graphPanel = new GraphPanel(() => {
     this.#vertexPanel = new VertexPanel()
-    this.#offsets.lanes = this.#graphPanel.selected
-    void live.refresh()
+    this.#showLanes(this.#graphPanel.selected)
   })
 
   constructor(id: string) {
@@ -107,7 +102,7 @@ export class JobScreen implements Screen {
     const query = {
       vertex: this.#graphPanel.selected,
       subtasks: this.#vertexPanel.subtasks,
-      lanes: this.#offsets.lanes ?? 0,
+      lanes: this.#lanes,
     }
     const { server, view } = await get<Answer<JobView | null>>(path, query)
     if (view && view.graphKey !== this.#graph?.key)
@@ -133,35 +128,27 @@ export class JobScreen implements Screen {
     const { selected, isOpen } = this.#graphPanel
     const vertex = isOpen && all[selected]
     const isLoaded = selected === this.#loadedVertex
+    const lanes = pager('lanes', job.lanes, (offset) => this.#showLanes(offset))
     return [
       heading(job, now),
       notices(job, now),
       graph,
       vertex && this.#vertexPanel.view(job, vertex, { all, isLoaded, graph: this.#graphPanel }),
       plots(job, now),
-      card('Timeline', pager('lanes', job.lanes, this.#turner('lanes').go), timeline(job, now)),
+      card('Timeline', lanes, timeline(job, now)),
       h(
         'div.pair',
         {},
-        failuresCard(job, now, this.#turner('failures')),
-        jobEventsCard(job, now, this.#turner('events')),
+        failuresCard(job, now, this.#failures),
+        jobEventsCard(job, now, this.#events),
       ),
-      restoreCard(job, this.#turner('restored')),
-      h(
-        'div.pair',
-        {},
-        checkpointsCard(job, now),
-        savepointsCard(job, now, this.#turner('savepoints')),
-      ),
+      restoreCard(job, this.#restored),
+      h('div.pair', {}, checkpointsCard(job, now), savepointsCard(job, now, this.#savepoints)),
     ]
   }
 
-  #turner(list: List): Turner {
-    const go = (offset: number): void => {
-      this.#offsets[list] = offset
-      live.redraw()
-      if (list === 'lanes') void live.refresh()
-    }
-    return { offset: this.#offsets[list] ?? 0, go }
+  #showLanes(offset: number): void {
+    this.#lanes = offset
+    void live.refresh()
   }
 }

@@ -1,11 +1,10 @@
-import { type Answer, pageOf, type ServerInfo } from '../api/dashboard.js'
-import type { JournalEntry } from '../api/journal.js'
+import type { Answer, JournalEntry, ServerInfo } from '../api/dashboard.js'
 import { get } from './api.js'
 import { field } from './dialog.js'
 import { type Child, h } from './dom.js'
 import { clipped, instant, whole } from './format.js'
 import { live, type Screen } from './live.js'
-import { card, code, empty, note, pager, table } from './widgets.js'
+import { card, code, empty, note, Paging, table } from './widgets.js'
 
 const LATEST = 500
 const ENTRIES_A_PAGE = 50
@@ -48,7 +47,7 @@ export class JournalScreen implements Screen {
   #filter: Filter = {}
   #shown: { readonly filter: Filter; readonly entries: readonly JournalEntry[] } | undefined
   #paused = false
-  #offset = 0
+  readonly #paging = new Paging()
 
   get hash(): string {
     const query = new URLSearchParams(this.#filter)
@@ -82,18 +81,14 @@ export class JournalScreen implements Screen {
 
   view({ now }: ServerInfo): Child {
     if (!this.#shown) return undefined
-    const page = pageOf(this.#shown.entries, this.#offset, ENTRIES_A_PAGE)
-    const turn = (offset: number): void => {
-      this.#offset = offset
-      live.redraw()
-    }
+    const page = this.#paging.of('requests', this.#shown.entries, ENTRIES_A_PAGE)
     const rows = page.items.map((entry) => ({ key: entry.sequence, cells: cells(entry, now) }))
     const isFiltered = Object.keys(this.#shown.filter).length > 0
     return [
       h('h1.unseen', {}, 'Journal'),
       card(
         'Requests',
-        [this.#tools(), pager('requests', page, turn)],
+        [this.#tools(), page.pager],
         note(
           `The latest ${LATEST} requests to Flink's API that fit, newest first. Flags mark what a hand-made mock would have let pass.`,
         ),
@@ -107,7 +102,7 @@ export class JournalScreen implements Screen {
   #setFilter(change: Filter): void {
     const entries = Object.entries({ ...this.#filter, ...change })
     this.#filter = Object.fromEntries(entries.filter(([, value]) => value !== ''))
-    this.#offset = 0
+    this.#paging.offset = 0
     history.replaceState(null, '', this.hash)
   }
 

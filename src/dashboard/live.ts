@@ -1,5 +1,5 @@
 import type { ServerInfo } from '../api/dashboard.js'
-import { messageOf } from './api.js'
+import { messageOf } from '../core/errors.js'
 import type { Child } from './dom.js'
 
 const POLL_MS = 1000

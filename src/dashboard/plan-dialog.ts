@@ -1,6 +1,8 @@
 import type { Answer, JobView } from '../api/dashboard.js'
+import { messageOf } from '../core/errors.js'
+import { isObject } from '../core/field-error.js'
 import { decodeJsonText, parseJsonText } from '../core/json-text.js'
-import { call, get, idKeeper, messageOf } from './api.js'
+import { call, get, idKeeper } from './api.js'
 import { ask, field, type Redraw, toast } from './dialog.js'
 import { type Child, h, type Props } from './dom.js'
 import { EXAMPLE_PLAN } from './example-plan.js'
@@ -35,7 +37,7 @@ const drafts = new Map<string, Draft>()
 
 function parsePlan(text: string, subject = 'The plan'): PlanJson {
   const json = parseJsonText(text, subject)
-  if (typeof json === 'object' && json !== null && !Array.isArray(json)) return json
+  if (isObject(json)) return json
   throw new Error(`${subject} must be a JSON object.`)
 }
 
@@ -155,10 +157,7 @@ function form(draft: Draft, first: Fields, redraw: Redraw): Child {
   ]
 }
 
-export function submitPlan(
-  plan: PlanJson | typeof EXAMPLE_PLAN = EXAMPLE_PLAN,
-  savepoint = '',
-): void {
+export function submitPlan(plan: PlanJson = EXAMPLE_PLAN, savepoint = ''): void {
   const first = { plan: JSON.stringify(plan, null, 2), savepoint, parallelism: '', lenient: false }
   const draft = drafts.get(savepoint) ?? { fields: first, idOf: idKeeper() }
   drafts.set(savepoint, draft)

@@ -1,5 +1,5 @@
 import type { AttemptSpan, Gap, JobView, Phase, RecordedEvent } from '../api/dashboard.js'
-import { type Child, h, type View } from './dom.js'
+import { type Child, h, keyStep, type View } from './dom.js'
 import { symbolOf } from './events.js'
 import { clipped, counted, duration, instant } from './format.js'
 
@@ -100,18 +100,10 @@ function tracksOf(attempts: readonly AttemptSpan[]): AttemptSpan[][] {
   return tracks
 }
 
-const KEY_STEPS: Readonly<Record<string, number>> = {
-  ArrowLeft: -1,
-  ArrowRight: 1,
-  Home: -Infinity,
-  End: Infinity,
-}
-
 /** Tab reaches each track, and these keys move along it. */
 function moveAlong(event: KeyboardEvent): void {
-  const step = KEY_STEPS[event.key]
-  if (step === undefined || event.altKey || event.ctrlKey || event.metaKey) return
-  event.preventDefault()
+  const step = keyStep(event, { ArrowLeft: -1, ArrowRight: 1 })
+  if (step === undefined) return
   const items = [...(event.currentTarget as HTMLElement).children] as HTMLElement[]
   const wanted = items.indexOf(event.target as HTMLElement) + step
   items[Math.max(0, Math.min(items.length - 1, wanted))]?.focus()

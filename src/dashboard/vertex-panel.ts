@@ -1,4 +1,4 @@
-import { type JobView, pageOf, type SubtaskRow } from '../api/dashboard.js'
+import type { JobView, SubtaskRow } from '../api/dashboard.js'
 import { attempt } from './dialog.js'
 import { type Child, h, type View } from './dom.js'
 import { clipped, percent, short, whole } from './format.js'
@@ -6,7 +6,7 @@ import { parallelismText, type Vertex } from './graph-nodes.js'
 import type { GraphPanel } from './graph-panel.js'
 import { changeLoad, failTask } from './job-actions.js'
 import { live } from './live.js'
-import { badge, button, card, code, note, pager, table } from './widgets.js'
+import { badge, button, card, code, note, Paging, pager, table } from './widgets.js'
 
 const ROWS_A_PAGE = 8
 const DEPLOYED = ['DEPLOYING', 'INITIALIZING', 'RUNNING']
@@ -33,7 +33,7 @@ function subtaskCells(job: JobView, vertex: Vertex, row: SubtaskRow): Child[] {
 export class VertexPanel {
   /** The first subtask to ask the server for. */
   subtasks = 0
-  #offsets = { operators: 0, inputs: 0 }
+  readonly #paging = { operators: new Paging(), inputs: new Paging() }
 
   view(
     job: JobView,
@@ -62,15 +62,8 @@ export class VertexPanel {
     )
   }
 
-  #turn(list: 'operators' | 'inputs'): (offset: number) => void {
-    return (offset) => {
-      this.#offsets[list] = offset
-      live.redraw()
-    }
-  }
-
   #inputs({ inputs }: Vertex, all: readonly Vertex[], select: (index: number) => void): Child {
-    const page = pageOf(inputs, this.#offsets.inputs, ROWS_A_PAGE)
+    const page = this.#paging.inputs.of('inputs', inputs, ROWS_A_PAGE)
     const rows = page.items.map(({ producer, strategy, blocking, reason }, key) => ({
       key,
       cells: [
@@ -81,20 +74,17 @@ export class VertexPanel {
     }))
     return [
       rows.length > 0 && table('Inputs', ['Input', 'Exchange', 'Not chained because'], rows),
-      pager('inputs', page, this.#turn('inputs')),
+      page.pager,
     ]
   }
 
   #operators({ operators }: Vertex): Child {
-    const page = pageOf(operators, this.#offsets.operators, ROWS_A_PAGE)
+    const page = this.#paging.operators.of('operators', operators, ROWS_A_PAGE)
     const rows = page.items.map(({ id, name, uid, stateful }) => ({
       key: id,
       cells: [clipped(name), clipped(uid ?? '–'), stateful ? 'stateful' : '–', code(id)],
     }))
-    return [
-      table('Operators', ['Operator', 'Uid', 'State', 'Operator id'], rows),
-      pager('operators', page, this.#turn('operators')),
-    ]
+    return [table('Operators', ['Operator', 'Uid', 'State', 'Operator id'], rows), page.pager]
   }
 
   #subtasks(job: JobView, vertex: Vertex): Child {

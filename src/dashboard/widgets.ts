@@ -1,6 +1,7 @@
-import type { Activity, Page, Tally } from '../api/dashboard.js'
+import { type Activity, type Page, pageOf, type Tally } from '../api/dashboard.js'
 import { type Child, h, type Props, type View } from './dom.js'
 import { percent, whole } from './format.js'
+import { live } from './live.js'
 
 /** A disabled button keeps its focus, which a pager's would otherwise lose on the last page. */
 export function button(label: Child, action: () => unknown, props: Props = {}): View {
@@ -22,6 +23,7 @@ export function card(title: string, tools: Child, ...body: Child[]): View {
 export const badge = (state: string): View => h('span.badge', { 'data-state': state }, state)
 export const note = (...text: Child[]): View => h('p.note', {}, text)
 export const empty = (...text: Child[]): View => h('div.empty', {}, text)
+export const notice = (...text: Child[]): View => h('p.notice', { role: 'note' }, text)
 export const code = (text: string): View => h('code', {}, text)
 
 export function tiles(...items: readonly (readonly [string, string, string?])[]): View {
@@ -48,10 +50,19 @@ export function table(
   )
 }
 
-/** A list's place, and the way to another. */
-export interface Turner {
-  readonly offset: number
-  go(offset: number): void
+/** A person's place in a list that the page has whole. */
+export class Paging {
+  offset = 0
+
+  /** The items at that place, and the buttons that lead to another. */
+  of<T>(noun: string, all: readonly T[], size: number): { items: readonly T[]; pager: Child } {
+    const page = pageOf(all, this.offset, size)
+    const go = (offset: number): void => {
+      this.offset = offset
+      live.redraw()
+    }
+    return { items: page.items, pager: pager(noun, page, go) }
+  }
 }
 
 export function pager(noun: string, page: Page<unknown>, go: (offset: number) => unknown): Child {

@@ -1,6 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t, { type Test } from 'tap'
+import { ClusterClient } from '../../src/client/cluster-client.js'
+import { startFlinklet } from '../support/cli.js'
 import { restCluster, twoVertexPlan } from '../support/rest.js'
 import { zipOf } from '../support/uploads.js'
 
@@ -16,6 +18,18 @@ function setFlinkHome(t: Test, home: string) {
     process.env.FLINK_HOME = before
   })
 }
+
+t.test("a page that outlives its server can tell the next one's graph by its key", async (t) => {
+  const jobId = 'ab'.repeat(16)
+  const keyOnNewServer = async (parallelism: number) => {
+    const server = startFlinklet(['serve', '--port', '0'])
+    t.teardown(() => void server.child.kill())
+    const client = new ClusterClient(JSON.parse((await server.printed(/^.*\n/))[0]).url)
+    await (await client.submitJob({ ...twoVertexPlan({}, parallelism), jobId })).waitForTasks()
+    return (await client.request<any>('GET', `/sim/dashboard/jobs/${jobId}`)).view.graphKey
+  }
+  t.not(await keyOnNewServer(1), await keyOnNewServer(2))
+})
 
 t.test('the page and all that it loads are served under a strict policy', async (t) => {
   const { call } = await restCluster(t)

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { type CheckpointRow, type JobView, type LiveVertex, pageOf } from '../../api/dashboard.js'
 import type { CheckpointStats } from '../../checkpoint/checkpoint-stats.js'
 import type { JobGraph } from '../../graph/job-graph.js'
@@ -14,14 +15,13 @@ const LANES_A_PAGE = 10
 /** A vertex gets fewer cells in a job of many vertices, which bounds the size of an answer. */
 const CELLS = { aJob: 10_000, mostAVertex: 100, leastAVertex: 8 }
 
-const graphKeys = new WeakMap<JobGraph, number>()
-let lastGraphKey = 0
+const graphKeys = new WeakMap<JobGraph, string>()
 
-/** After a reset, a seeded cluster gives a job's id to another job. */
-function graphKey(jobGraph: JobGraph | undefined): number {
-  if (!jobGraph) return 0
-  if (!graphKeys.has(jobGraph)) graphKeys.set(jobGraph, ++lastGraphKey)
-  return graphKeys.get(jobGraph) ?? 0
+/** After a reset or a restart, a seeded cluster gives a job's id to another job. */
+function graphKey(jobGraph: JobGraph | undefined): string {
+  if (!jobGraph) return ''
+  if (!graphKeys.has(jobGraph)) graphKeys.set(jobGraph, randomUUID())
+  return graphKeys.get(jobGraph) ?? ''
 }
 
 function checkpointRow(stats: CheckpointStats): CheckpointRow {
