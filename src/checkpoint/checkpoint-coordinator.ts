@@ -139,7 +139,6 @@ export class CheckpointCoordinator<Task extends CheckpointTask> {
 
   /** Returns whether a checkpoint was waiting for the task, and has failed. */
   taskFinished(task: Task): boolean {
-    if (this.#attempts.size === 0) return false
     const orphaned = [...this.#attempts.values()].filter(({ pending }) => pending.awaits(task))
     for (const attempt of orphaned) this.#abort(attempt, 'TASK_CLOSING')
     return orphaned.length > 0

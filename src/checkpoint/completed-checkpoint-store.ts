@@ -12,7 +12,7 @@ import type {
 } from './checkpoint-storage.js'
 import { isStop, type Snapshot } from './snapshot.js'
 
-interface CompletedCheckpointStoreOptions {
+export interface CheckpointStoreOptions {
   readonly jobId: JobId
   readonly settings: CheckpointSettings
   readonly storage: CheckpointStorage
@@ -40,13 +40,13 @@ const RETAINED_IN: Record<CheckpointSettings['retention'], readonly string[]> = 
 
 /** The snapshots that a job may recover from, and the counter of their ids. */
 export class CompletedCheckpointStore {
-  readonly #options: CompletedCheckpointStoreOptions
+  readonly #options: CheckpointStoreOptions
   /** The first is with the disk. Each builds on the record that the one before it left. */
   readonly #turns: (() => void)[] = []
   #checkpoints: readonly StoredCheckpoint[]
   #nextCheckpointId: number
 
-  constructor(options: CompletedCheckpointStoreOptions) {
+  constructor(options: CheckpointStoreOptions) {
     this.#options = options
     this.#checkpoints = options.recovered?.checkpoints ?? []
     this.#nextCheckpointId = options.recovered?.nextCheckpointId ?? 1

@@ -1,5 +1,4 @@
 import { at } from '../core/errors.js'
-import type { OperatorId } from '../core/ids.js'
 import type { JobVertex } from '../graph/job-graph.js'
 import type { SubtaskCheckpointStats } from './checkpoint-stats.js'
 import type { MutableCheckpointStats } from './checkpoint-stats-tracker.js'
@@ -9,7 +8,6 @@ import {
   type OperatorState,
   type Snapshot,
   type SnapshotType,
-  type SubtaskState,
   type TaskStateSnapshot,
 } from './snapshot.js'
 
@@ -110,7 +108,11 @@ export class PendingCheckpoint<Task extends CheckpointTask> {
       parallelism,
       maxParallelism,
       fullyFinished,
-      subtasks: listed.map((index) => subtaskState(id, index, tasks[index])),
+      subtasks: listed.map((index) => ({
+        index,
+        finished: tasks[index] === undefined,
+        handles: tasks[index]?.operators.get(id) ?? [],
+      })),
     }))
   }
 }
@@ -120,14 +122,6 @@ function isListed(task: TaskStateSnapshot | undefined): boolean {
   if (!task) return true
   for (const handles of task.operators.values()) if (handles.length > 0) return true
   return false
-}
-
-function subtaskState(
-  id: OperatorId,
-  index: number,
-  task: TaskStateSnapshot | undefined,
-): SubtaskState {
-  return { index, finished: task === undefined, handles: task?.operators.get(id) ?? [] }
 }
 
 function subtaskStats(state: TaskStateSnapshot, now: number): SubtaskCheckpointStats {

@@ -93,15 +93,13 @@ export interface OperatorState {
   readonly subtasks: readonly SubtaskState[]
 }
 
-/** What one task adds to a checkpoint. */
+/**
+ * What one task adds to a checkpoint. As in Flink, one at the end of its data keeps its state all the
+ * same, and a restore runs it again: it may have output to commit.
+ */
 export interface TaskStateSnapshot {
   /** Operators without state may be left out. */
   readonly operators: ReadonlyMap<OperatorId, readonly StateHandle[]>
-  /**
-   * The task had reached the end of its data. As in Flink its state is kept all the same, and a
-   * restore runs it again: it may have output to commit.
-   */
-  readonly finished?: boolean
   readonly syncDurationMs?: number
   readonly alignmentDurationMs?: number
   readonly startDelayMs?: number

@@ -3,7 +3,6 @@ import { headline, rootCause } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import { isGloballyTerminal } from '../core/states.js'
 import {
-  APPLICATION_TARGET,
   type ApplicationStatus,
   isHighlyAvailable,
   jobIdOfCluster,
@@ -11,6 +10,7 @@ import {
   runApplication,
   SHUT_DOWN_ON_FINISH,
 } from '../dispatcher/application.js'
+import { APPLICATION_TARGET } from '../dispatcher/ended-jobs.js'
 import { DuplicateJobError } from '../dispatcher/errors.js'
 import { JobLauncher } from '../dispatcher/job-launcher.js'
 import { STORE_DURATION } from '../dispatcher/operations.js'

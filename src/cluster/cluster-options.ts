@@ -14,7 +14,6 @@ import {
 import { isLoopback } from '../routes/safety.js'
 import { SIM_OPTIONS as SIMULATION_OPTIONS } from '../simulation/options.js'
 import type { Scenario } from '../simulation/scenario-format.js'
-import { SIM_OPTIONS as EXECUTED_OPTIONS } from '../taskmanager/executed/options.js'
 import { taskManagerMemory } from '../taskmanager/memory.js'
 import { LAG_OPTIONS, SIM_OPTIONS as TASK_OPTIONS } from '../taskmanager/options.js'
 import { MAX_SLOTS_PER_TASK_MANAGER, MAX_TASK_MANAGERS } from '../taskmanager/resource-manager.js'
@@ -74,7 +73,6 @@ const SLOTS = option('taskmanager.numberOfTaskSlots', integer(1, MAX_SLOTS_PER_T
 export const SIM_OPTIONS = [
   ...ROUTE_OPTIONS,
   ...TASK_OPTIONS,
-  ...EXECUTED_OPTIONS,
   ...SIMULATION_OPTIONS,
   ...JAR_OPTIONS,
 ]

@@ -28,13 +28,6 @@ export class ApplicationError extends FlinkError {
   }
 }
 
-/** What Flink sets in the configuration of an application's cluster. */
-export const APPLICATION_TARGET = { 'execution.target': 'embedded' } as const
-
-export function isApplicationCluster(configuration: Configuration): boolean {
-  return configuration['execution.target'] === APPLICATION_TARGET['execution.target']
-}
-
 export function isHighlyAvailable(configuration: Configuration): boolean {
   return !/^(none|standalone)$/i.test(HIGH_AVAILABILITY.get(configuration))
 }

@@ -2,10 +2,14 @@ import type { CallerPath, Done } from '../checkpoint/checkpoint-storage.js'
 import type { Timer } from '../core/clock.js'
 import { type Configuration, integer, option } from '../core/configuration.js'
 import { FlinkError, type SerializedThrowable, throwable, toThrowable } from '../core/errors.js'
-import type { JobId, JobVertexId, TriggerId } from '../core/ids.js'
+import type { JobId, TriggerId } from '../core/ids.js'
 import { graphToRun } from '../graph/incremental.js'
-import type { JobType } from '../graph/plan.js'
-import { archiveOfUnbuiltJob, type JobArchive, openArchive } from '../jobmaster/archive.js'
+import {
+  archiveOfUnbuiltJob,
+  type JobArchive,
+  openArchive,
+  type UnbuiltJob,
+} from '../jobmaster/archive.js'
 import { initializationFailure } from '../jobmaster/initialization-failure.js'
 import { JobClock } from '../jobmaster/job-clock.js'
 import { JobMaster, type JobMasterServices } from '../jobmaster/job-master.js'
@@ -13,13 +17,6 @@ import { checkClusterOptions, type JobSettings, jobSettings } from '../jobmaster
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
 import { AdaptiveScheduler } from '../scheduler/adaptive-scheduler.js'
 import type { JobOutputs } from '../taskmanager/executed/job-outputs.js'
-import type {
-  DispatcherGateway,
-  JobResourceRequirements,
-  JobSubmission,
-  OperationResult,
-  SavepointOptions,
-} from './dispatcher-gateway.js'
 import { EndedJobs, endTime } from './ended-jobs.js'
 import {
   DuplicateJobError,
@@ -27,9 +24,15 @@ import {
   JobTerminatedError,
   NoTaskToFailError,
 } from './errors.js'
-import type { JobStore, StoredJob } from './job-store.js'
-import { Operations, type OperationsOptions, requireRunning } from './operations.js'
-import { taskToFail } from './task-to-fail.js'
+import type { JobResourceRequirements, JobStore, JobSubmission, StoredJob } from './job-store.js'
+import type { OperationResult } from './operation-cache.js'
+import {
+  Operations,
+  type OperationsOptions,
+  requireRunning,
+  type SavepointOptions,
+} from './operations.js'
+import { type TaskTarget, taskToFail } from './task-to-fail.js'
 
 /** Set by a client that wants its job cancelled when it dies. */
 const INITIAL_CLIENT_HEARTBEAT = option(
@@ -67,8 +70,12 @@ function whenDone(write: (done: Done) => void): Promise<void> {
   return written
 }
 
-/** Accepts jobs, spawns a JobMaster for each, and keeps their results until they expire. */
-export class Dispatcher implements DispatcherGateway {
+/**
+ * Accepts jobs, spawns a JobMaster for each, and keeps their results until they expire. Every method
+ * takes effect at once; refusals are the errors of `errors.ts`. An operation that cannot succeed
+ * still gets a trigger id, and fails.
+ */
+export class Dispatcher {
   readonly #options: DispatcherOptions
   readonly #clock: JobClock
   readonly #running = new Map<JobId, JobMaster>()
@@ -126,6 +133,10 @@ export class Dispatcher implements DispatcherGateway {
     this.#clock.close()
   }
 
+  /**
+   * Bad options throw `InvalidInputError`. The job is INITIALIZING at once, and the promise says when
+   * it is stored. One that cannot be fails its initialization and is forgotten.
+   */
   submitJob(submitted: JobSubmission): Promise<void> {
     const { jobId, configuration } = submitted.jobGraph
     if (this.#closed) throw new FlinkError(STOPPED)
@@ -148,10 +159,8 @@ export class Dispatcher implements DispatcherGateway {
     )
   }
 
-  submitFailedJob(
-    job: { jobId: JobId; name: string; type: JobType },
-    failure: SerializedThrowable,
-  ): void {
+  /** Records as FAILED a job that has no graph: its upload did not compile, or its `main` threw. */
+  submitFailedJob(job: UnbuiltJob, failure: SerializedThrowable): void {
     this.#refuseDuplicate(job.jobId)
     this.#jobEnded(archiveOfUnbuiltJob(job, failure, this.#clock.now()))
   }
@@ -160,10 +169,12 @@ export class Dispatcher implements DispatcherGateway {
     return this.#running.get(jobId) ?? this.#ended.get(jobId)?.job
   }
 
+  /** Throws `JobNotFoundError`. */
   requestJob(jobId: JobId): AccessExecutionGraph {
     return this.#ended.get(jobId)?.job ?? this.#jobMaster(jobId)
   }
 
+  /** Running jobs first, then ended ones, the latest to end first. */
   listJobs(): AccessExecutionGraph[] {
     return [...this.#running.values(), ...this.#ended.latestFirst()]
   }
@@ -173,6 +184,7 @@ export class Dispatcher implements DispatcherGateway {
     return { running: this.#running.size, finished: FINISHED, canceled: CANCELED, failed: FAILED }
   }
 
+  /** Returns the way to stop listening. */
   onJobStatusChange(listener: (job: AccessExecutionGraph) => void): () => void {
     this.#listeners.add(listener)
     return () => this.#listeners.delete(listener)
@@ -200,10 +212,12 @@ export class Dispatcher implements DispatcherGateway {
     return this.#operations.savepoint(jobId, options, options.drain ? 'drain' : 'suspend')
   }
 
+  /** The value is the savepoint's location. Undefined for an unknown or expired trigger. */
   savepointStatus(jobId: JobId, triggerId: TriggerId): OperationResult<string> | undefined {
     return this.#operations.savepoints.get(jobId + triggerId)
   }
 
+  /** How the savepoint or stop that was last asked of a job that has not ended stands. */
   latestSavepoint(jobId: JobId): OperationResult<string> | undefined {
     const job = this.#running.get(jobId)
     return job && this.#operations.latestSavepoints.get(job)?.result
@@ -213,6 +227,7 @@ export class Dispatcher implements DispatcherGateway {
     return this.#operations.checkpoint(jobId, options.triggerId)
   }
 
+  /** The value is the checkpoint's id. */
   checkpointStatus(jobId: JobId, triggerId: TriggerId): OperationResult<number> | undefined {
     return this.#operations.checkpoints.get(jobId + triggerId)
   }
@@ -229,6 +244,7 @@ export class Dispatcher implements DispatcherGateway {
     return this.#ended.get(jobId)?.requirements ?? this.#adaptiveScheduler(jobId).requirements
   }
 
+  /** They apply once they are stored. */
   updateJobResourceRequirements(
     jobId: JobId,
     requirements: JobResourceRequirements,
@@ -242,11 +258,8 @@ export class Dispatcher implements DispatcherGateway {
     )
   }
 
-  failTask(
-    jobId: JobId,
-    target: { vertexId?: JobVertexId; subtask?: number },
-    failure: SerializedThrowable,
-  ): void {
+  /** Fails a deployed task, by default the first. Throws `NoTaskToFailError` if there is none. */
+  failTask(jobId: JobId, target: TaskTarget, failure: SerializedThrowable): void {
     const status = this.#ended.get(jobId)?.job.status
     if (status) throw new NoTaskToFailError(`Job ${jobId} is ${status}, with no task deployed.`)
     const job = this.#jobMaster(jobId)

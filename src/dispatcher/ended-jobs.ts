@@ -3,8 +3,10 @@ import { type Configuration, integer, option } from '../core/configuration.js'
 import type { JobId } from '../core/ids.js'
 import { merged } from '../core/merged.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import { isApplicationCluster } from './application.js'
-import type { JobResourceRequirements } from './dispatcher-gateway.js'
+import type { JobResourceRequirements } from './job-store.js'
+
+/** What Flink sets in the configuration of an application's cluster. */
+export const APPLICATION_TARGET = { 'execution.target': 'embedded' } as const
 
 const EXPIRATION_SECONDS = option(
   'jobstore.expiration-time',
@@ -35,7 +37,7 @@ export class EndedJobs {
 
   constructor(clock: Clock, configuration: Configuration, onExpired: (jobId: JobId) => void) {
     this.#clock = clock
-    const keepsAll = isApplicationCluster(configuration)
+    const keepsAll = configuration['execution.target'] === APPLICATION_TARGET['execution.target']
     this.#keepMs = keepsAll ? undefined : EXPIRATION_SECONDS.get(configuration) * 1000
     this.#capacity = MAX_CAPACITY.get(keepsAll ? {} : configuration)
     this.#onExpired = onExpired

@@ -2,7 +2,8 @@ import { FlinkError, type SerializedThrowable, throwable, wrap } from '../core/e
 import type { JobId } from '../core/ids.js'
 import { isGloballyTerminal } from '../core/states.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import type { DispatcherGateway, JobSubmission } from './dispatcher-gateway.js'
+import type { Dispatcher } from './dispatcher.js'
+import type { JobSubmission } from './job-store.js'
 
 export const PROGRAM_INVOCATION = 'org.apache.flink.client.program.ProgramInvocationException'
 
@@ -27,7 +28,7 @@ export function executeFailed(name: string, cause: SerializedThrowable): Seriali
 }
 
 interface JobLauncherOptions {
-  readonly dispatcher: DispatcherGateway
+  readonly dispatcher: Dispatcher
   /** Aborted when the JobManager goes away. Every wait then ends with its reason. */
   readonly signal: AbortSignal
   newJobId(): JobId
@@ -39,7 +40,7 @@ interface JobLauncherOptions {
 
 /** The cluster as one run of a program sees it: the counterpart of Flink's `EmbeddedExecutor`. */
 export class JobLauncher {
-  readonly dispatcher: DispatcherGateway
+  readonly dispatcher: Dispatcher
   readonly signal: AbortSignal
   readonly newJobId: () => JobId
   /** In the order of submission. As in Flink, also those that were refused. */
@@ -58,7 +59,7 @@ export class JobLauncher {
    * Settles once the job is initialized. A job that the program has submitted before is left as it
    * is. `submit` is for a job that does not go to the Dispatcher as a graph.
    */
-  async launch(jobId: JobId, submit: (dispatcher: DispatcherGateway) => unknown): Promise<void> {
+  async launch(jobId: JobId, submit: (dispatcher: Dispatcher) => unknown): Promise<void> {
     this.signal.throwIfAborted()
     if (this.jobIds.includes(jobId)) return
     this.jobIds.push(jobId)

@@ -1,6 +1,9 @@
 import type { Done, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
 import type { JobId } from '../core/ids.js'
-import type { JobResourceRequirements, JobSubmission } from './dispatcher-gateway.js'
+import type { JobSubmission } from '../jobmaster/job-settings.js'
+import type { JobResourceRequirements } from '../scheduler/resource-requirements.js'
+
+export type { JobResourceRequirements, JobSubmission }
 
 export interface StoredJob {
   readonly submission: JobSubmission

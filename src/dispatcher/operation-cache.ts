@@ -1,7 +1,11 @@
 import type { Outcome } from '../checkpoint/checkpoint-storage.js'
 import type { Clock } from '../core/clock.js'
 import { completionException, type SerializedThrowable, toThrowable } from '../core/errors.js'
-import type { OperationResult } from './dispatcher-gateway.js'
+
+export type OperationResult<T> =
+  | { readonly status: 'IN_PROGRESS' }
+  | { readonly status: 'COMPLETED'; readonly value: T }
+  | { readonly status: 'FAILED'; readonly failure: SerializedThrowable }
 
 const IN_PROGRESS = { status: 'IN_PROGRESS' } as const
 

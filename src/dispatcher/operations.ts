@@ -1,4 +1,5 @@
 import type { CallerPath, CheckpointStorage } from '../checkpoint/checkpoint-storage.js'
+import type { SavepointFormat } from '../checkpoint/snapshot.js'
 import type { Clock } from '../core/clock.js'
 import { type Configuration, duration, option } from '../core/configuration.js'
 import { FlinkError, type SerializedThrowable, throwable } from '../core/errors.js'
@@ -8,7 +9,6 @@ import type { JobMaster } from '../jobmaster/job-master.js'
 import type { JobSnapshots, SavepointRequest } from '../jobmaster/job-snapshots.js'
 import type { RunningJob } from '../jobmaster/task-reports.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
-import type { SavepointOptions } from './dispatcher-gateway.js'
 import { type Operation, OperationCache } from './operation-cache.js'
 
 export const STORE_DURATION = option('rest.async.store-duration', duration, 300_000)
@@ -21,6 +21,14 @@ export const JOB_INITIALIZING = throwable(
 export function requireRunning(job: JobMaster): RunningJob {
   if (job.running) return job.running
   throw new FlinkError(JOB_INITIALIZING)
+}
+
+export interface SavepointOptions {
+  /** Default: the job's `execution.checkpointing.savepoint-dir`. */
+  readonly targetDirectory?: CallerPath
+  readonly format?: SavepointFormat
+  /** Reusing one returns the first operation and starts nothing. */
+  readonly triggerId?: TriggerId
 }
 
 /** A stop is any savepoint that ends its job. */

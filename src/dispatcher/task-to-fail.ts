@@ -6,11 +6,13 @@ import { NoTaskToFailError } from './errors.js'
 
 const DEPLOYED: readonly string[] = ['DEPLOYING', 'INITIALIZING', 'RUNNING']
 
+export interface TaskTarget {
+  readonly vertexId?: JobVertexId
+  readonly subtask?: number
+}
+
 /** The first deployed task that fits `target`. */
-export function taskToFail(
-  job: JobMaster,
-  { vertexId, subtask }: { vertexId?: JobVertexId; subtask?: number },
-): Execution {
+export function taskToFail(job: JobMaster, { vertexId, subtask }: TaskTarget): Execution {
   if (vertexId !== undefined && !job.jobGraph.vertices.some(({ id }) => id === vertexId))
     throw new InvalidInputError(`Job ${job.jobId} has no vertex ${vertexId}.`)
   const vertices = job.vertices.filter(({ id }) => vertexId === undefined || id === vertexId)

@@ -1,5 +1,6 @@
 import { type Configuration, without } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
+import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { JobGraph, SavepointRestoreSettings } from '../graph/job-graph.js'
 import {
@@ -21,7 +22,7 @@ export interface JarRunOptions extends Partial<SavepointRestoreSettings> {
 }
 
 /** The graph as this run has it. Throws `InvalidInputError` on options that do not fit. */
-export function applyRun(jobGraph: JobGraph, run: JarRunOptions): JobGraph {
+export function applyRun(jobGraph: JobGraph, run: JarRunOptions, version: FlinkVersion): JobGraph {
   const { jobId, allowNonRestoredState, claimMode } = run
   const parallelism = run.parallelism ?? Number(run.configuration[DEFAULT_PARALLELISM.key] ?? -1)
   if (parallelism === 0 || parallelism < -1) {
@@ -35,7 +36,8 @@ export function applyRun(jobGraph: JobGraph, run: JarRunOptions): JobGraph {
   }
   const path = run.path || SAVEPOINT_PATH.get(run.configuration)
   const configuration = without(run.configuration, setInCode(jobGraph, run.configuration))
-  return withOverrides(withoutEarlierRun(jobGraph), {
+  const uploadedAs = FLINK_RELEASES[version].uploads
+  return withOverrides(withoutEarlierRun({ ...jobGraph, uploadedAs }), {
     jobId,
     parallelism: run.parallelism,
     configuration,

@@ -6,12 +6,7 @@ import {
   throwable,
 } from '../core/errors.js'
 import { PROGRAM_INVOCATION } from '../dispatcher/job-launcher.js'
-import {
-  type ClassLookup,
-  type JarManifest,
-  lookUpClass,
-  readManifest,
-} from '../storage/jar-contents.js'
+import { type JarManifest, lacksClass, readManifest } from '../storage/jar-contents.js'
 import type { JarStore, StoredJar } from '../storage/jar-store.js'
 
 /** Stands where Flink names its upload folder. Callers take the last segment as the jar's id. */
@@ -22,7 +17,7 @@ export const shownPath = (id: string): string => `${UPLOAD_FOLDER}/${id}`
 /** Reading the index of a large jar takes a while, and `GET /jars` is polled. */
 interface Known {
   readonly manifest: Promise<JarManifest | undefined>
-  lookup?: { readonly name: string | undefined; readonly result: Promise<ClassLookup> }
+  lookup?: { readonly name: string | undefined; readonly isMissing: Promise<boolean> }
 }
 
 const known = new WeakMap<StoredJar, Known>()
@@ -58,9 +53,8 @@ export async function entryClassOf(
   // Flink's own classes, such as its driver for Python, are on the cluster's class path.
   if (name?.startsWith('org.apache.flink.')) return name
   if (!entry.lookup || entry.lookup.name !== name)
-    entry.lookup = { name, result: lookUpClass(store.pathOf(jar), name) }
-  if ((await entry.lookup.result.catch((error) => cannotOpen(jar, error))) !== 'missing')
-    return name
+    entry.lookup = { name, isMissing: lacksClass(store.pathOf(jar), name) }
+  if (!(await entry.lookup.isMissing.catch((error) => cannotOpen(jar, error)))) return name
   if (name) {
     throw cannotLoad(
       `The program's entry point class '${name}' was not found in the jar file.`,

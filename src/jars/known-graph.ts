@@ -1,8 +1,8 @@
 import type { Configuration } from '../core/configuration.js'
 import { FlinkError, InvalidInputError } from '../core/errors.js'
-import { FLINK_RELEASES, type FlinkVersion } from '../core/flink-version.js'
-import type { JobSubmission } from '../dispatcher/dispatcher-gateway.js'
+import type { FlinkVersion } from '../core/flink-version.js'
 import { executeFailed, type JobLauncher, mainFailed } from '../dispatcher/job-launcher.js'
+import type { JobSubmission } from '../dispatcher/job-store.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { FIXED_JOB_ID } from '../graph/options.js'
 import { applyRun, type JarRunOptions } from './apply-run.js'
@@ -40,16 +40,6 @@ export function withLoad(jobGraph: JobGraph, binding: JarBinding | undefined): J
   return binding?.load ? { ...jobGraph, plan: { ...jobGraph.plan, load: binding.load } } : jobGraph
 }
 
-/** The graph as this run has it. Throws `InvalidInputError` on options that do not fit. */
-export function graphOfRun(
-  jobGraph: JobGraph,
-  run: JarRunOptions,
-  flinkVersion: FlinkVersion,
-): JobGraph {
-  const uploadedAs = FLINK_RELEASES[flinkVersion].uploads
-  return applyRun({ ...jobGraph, uploadedAs }, run)
-}
-
 /** Does what a `main` with one `execute()` of this graph would, and fails as it would. */
 export async function executeGraph(
   known: JobSubmission,
@@ -60,7 +50,7 @@ export async function executeGraph(
   let { jobGraph } = known
   try {
     const jobId = run.jobId ?? FIXED_JOB_ID.get(run.configuration) ?? launcher.newJobId()
-    jobGraph = graphOfRun(jobGraph, { ...run, jobId }, flinkVersion)
+    jobGraph = applyRun(jobGraph, { ...run, jobId }, flinkVersion)
     await launcher.submit({ ...known, jobGraph })
   } catch (error) {
     if (error instanceof InvalidInputError) throw mainFailed(error.throwable)

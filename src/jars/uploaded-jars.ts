@@ -4,14 +4,13 @@ import type { JobLauncher } from '../dispatcher/job-launcher.js'
 import { type PlanView, planView } from '../graph/plan-view.js'
 import type { FlinkHome } from '../jvm/flink-home.js'
 import type { JarStore, StoredJar } from '../storage/jar-store.js'
-import type { JarRunOptions } from './apply-run.js'
+import { applyRun, type JarRunOptions } from './apply-run.js'
 import { entryClassOf, manifestClassOf, shownPath } from './entry-class.js'
 import type { JarBinding, JarBindings, JarProgram } from './jar-bindings.js'
 import {
   boundGraph,
   type ClusterFacts,
   executeGraph,
-  graphOfRun,
   type KnownGraph,
   standInGraph,
   withLoad,
@@ -78,7 +77,7 @@ export class UploadedJars {
     const main = await this.#mainFor(resolved)
     if (main) return main.plan(this.#mainRun(call, resolved), signal)
     const { jobGraph } = await this.#knownGraph(call, resolved)
-    return planView(graphOfRun(jobGraph, call, this.#options.flinkVersion))
+    return planView(applyRun(jobGraph, call, this.#options.flinkVersion))
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,5 @@
 import type { CheckpointStats } from '../checkpoint/checkpoint-stats.js'
 import type { SerializedThrowable } from '../core/errors.js'
-import type { JobId } from '../core/ids.js'
-import type { JobType } from '../graph/plan.js'
 import type { AccessExecution, AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
 import { archiveExecution } from '../scheduler/execution-graph.js'
 import { emptyJobTimestamps } from '../scheduler/job-status.js'
@@ -77,8 +75,10 @@ export function archiveJob(job: AccessExecutionGraph): JobArchive {
 }
 
 /** A job that never got a JobMaster, since its graph did not compile. */
+export type UnbuiltJob = Pick<AccessExecutionGraph, 'jobId' | 'name' | 'type'>
+
 export function archiveOfUnbuiltJob(
-  job: { readonly jobId: JobId; readonly name: string; readonly type: JobType },
+  job: UnbuiltJob,
   failure: SerializedThrowable,
   timestamp: number,
 ): JobArchive {

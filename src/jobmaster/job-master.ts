@@ -1,12 +1,11 @@
 import { checkpointSettings } from '../checkpoint/checkpoint-settings.js'
 import type { CheckpointSettings, CheckpointStatsSnapshot } from '../checkpoint/checkpoint-stats.js'
 import { CheckpointStatsTracker } from '../checkpoint/checkpoint-stats-tracker.js'
-import type {
-  CheckpointStorage,
-  Done,
-  RecoveredCheckpoints,
-} from '../checkpoint/checkpoint-storage.js'
-import { CompletedCheckpointStore } from '../checkpoint/completed-checkpoint-store.js'
+import type { CheckpointStorage, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
+import {
+  type CheckpointStoreOptions,
+  CompletedCheckpointStore,
+} from '../checkpoint/completed-checkpoint-store.js'
 import type { Clock } from '../core/clock.js'
 import type { Configuration } from '../core/configuration.js'
 import { FlinkError, type SerializedThrowable, toThrowable } from '../core/errors.js'
@@ -36,7 +35,6 @@ import type {
   Accumulator,
   TaskExecutorFactory,
   TaskExecutorGateway,
-  UserCode,
 } from '../taskmanager/gateway.js'
 import type { ResourceManager } from '../taskmanager/resource-manager.js'
 import { archiveJob, type JobArchive } from './archive.js'
@@ -45,7 +43,7 @@ import { initializationFailure } from './initialization-failure.js'
 import { JobClock } from './job-clock.js'
 import { jobMetrics } from './job-metrics.js'
 import { JobRestore } from './job-restore.js'
-import type { JobSettings } from './job-settings.js'
+import type { JobSettings, JobSubmission } from './job-settings.js'
 import { JobSnapshots } from './job-snapshots.js'
 import { type RunningJob, taskReports } from './task-reports.js'
 
@@ -63,21 +61,12 @@ export interface JobMasterServices {
   observe?(job: AccessExecutionGraph): JobObserver
 }
 
-interface JobMasterOptions {
+interface JobMasterOptions extends JobSubmission {
   readonly services: JobMasterServices
-  readonly jobGraph: JobGraph
-  readonly code?: UserCode
-  readonly trusted: boolean
-  readonly graphOrigin?: string
-  readonly program?: JobProgram
   readonly settings: JobSettings
   readonly recoveredCheckpoints?: RecoveredCheckpoints
   readonly recoveredRequirements?: JobResourceRequirements
-  persistCheckpoints(
-    checkpoints: RecoveredCheckpoints,
-    options: { coalesce: boolean },
-    done: Done,
-  ): void
+  readonly persistCheckpoints: CheckpointStoreOptions['persist']
   /** Every status but the last. */
   onStatusChange(): void
   /** `stored` is called once the result is, so that the job's checkpoints may go. */

@@ -13,8 +13,10 @@ import { type GraphBuilder, OPTION_LEVELS, optionsInForce } from '../core/option
 import { checkReleaseValues } from '../core/release-options.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { decideParallelism, type VertexParallelism } from '../graph/parallelism.js'
+import type { JobProgram } from '../scheduler/access-execution-graph.js'
 import { RESOURCE_WAIT, type SchedulerSettings, schedulerSettings } from '../scheduler/options.js'
 import { type RestartStrategy, restartStrategy } from '../scheduler/restart-strategy.js'
+import type { UserCode } from '../taskmanager/gateway.js'
 
 /** Every option that the control plane reads for a job, parsed. */
 export interface JobSettings {
@@ -29,14 +31,18 @@ export interface JobSettings {
   readonly scheduler: SchedulerSettings
 }
 
-interface SubmittedJob {
+/** Plain data: the job store keeps it until the job ends. */
+export interface JobSubmission {
   readonly jobGraph: JobGraph
+  /** Undefined for a simulated job. */
+  readonly code?: UserCode
+  /** Whether the paths in the job are the machine's own; see `CallerPath`. */
   readonly trusted: boolean
-  readonly code?: unknown
   readonly graphOrigin?: string
+  readonly program?: JobProgram
 }
 
-function builderOf({ jobGraph, graphOrigin }: SubmittedJob, cluster: Configuration): GraphBuilder {
+function builderOf({ jobGraph, graphOrigin }: JobSubmission, cluster: Configuration): GraphBuilder {
   // A jar's own `main` has been given the cluster's options, and may have taken some back.
   if (jobGraph.uploadedAs) return !graphOrigin || graphOrigin === 'main' ? 'client' : 'cluster'
   return OPTION_LEVELS.get(layered(cluster, jobGraph.configuration)) === 'flink' ? 'client' : 'plan'
@@ -50,7 +56,7 @@ function withEndlessWait(job: Configuration): Configuration {
 
 /** Throws `InvalidInputError` on a bad value, before anything of the job exists. */
 export function jobSettings(
-  submitted: SubmittedJob,
+  submitted: JobSubmission,
   clusterOptions: Configuration,
   version: FlinkVersion = DEFAULT_FLINK_VERSION,
 ): JobSettings {

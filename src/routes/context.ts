@@ -4,7 +4,7 @@ import type { FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
 import type { Logger } from '../core/logger.js'
 import type { Random } from '../core/random.js'
-import type { DispatcherGateway } from '../dispatcher/dispatcher-gateway.js'
+import type { Dispatcher } from '../dispatcher/dispatcher.js'
 import type { JarBindings } from '../jars/jar-bindings.js'
 import type { UploadedJars } from '../jars/uploaded-jars.js'
 import type { Faults } from '../simulation/faults.js'
@@ -19,7 +19,7 @@ import type { TaskExecutors } from '../taskmanager/task-executors.js'
  * on every request and keeps none.
  */
 export interface RouteContext {
-  readonly dispatcher: DispatcherGateway
+  readonly dispatcher: Dispatcher
   readonly resourceManager: ResourceManager
   readonly taskExecutors: TaskExecutors
   readonly jars: JarStore

@@ -5,7 +5,7 @@ import type { TaskManager } from '../taskmanager/resource-manager.js'
 import type { Execution, ExecutionEdge, ExecutionGraph } from './execution-graph.js'
 import { regionsToRestart } from './failover.js'
 import { PartitionTracker } from './partition-tracker.js'
-import { consumerRange, executionsOf, hasStarted, type Region, Regions } from './regions.js'
+import { consumerRange, hasStarted, type Region, Regions } from './regions.js'
 import { SlotAllocator } from './slot-allocator.js'
 import type { SlotPool } from './slot-pool.js'
 
@@ -136,9 +136,8 @@ export class ExecutionDeployer {
     }
     this.#finishedShuffles.clear()
     const now = this.#context.clock.now()
-    const regionOf = this.regions.of.bind(this.regions)
     for (const region of this.#candidates) {
-      if (hasStarted(region) || !this.#partitions.isConsumable(region, regionOf)) continue
+      if (hasStarted(region) || !this.#partitions.isConsumable(region, this.regions)) continue
       for (const { current } of region.subtasks) current.transition('SCHEDULED', now)
       this.slots.request(region)
     }
@@ -153,7 +152,7 @@ export class ExecutionDeployer {
     for (const region of regions) {
       // The failure of an earlier one may have cancelled it.
       if (at(region.subtasks, 0).current.state !== 'SCHEDULED') continue
-      const executions = executionsOf(region)
+      const executions = region.subtasks.map(({ current }) => current)
       if (executions.some((execution) => this.#failOnLostInput(execution))) continue
       for (const execution of executions) tasks.push(execution)
     }
@@ -161,7 +160,7 @@ export class ExecutionDeployer {
     if (starting.length === 0) return
     if (regions.length > 1) starting.sort(byTopologicalOrder)
     for (const execution of starting) {
-      execution.taskManager = this.slots.taskManagerOf(execution)
+      execution.taskManager = execution.assignedTo
       execution.alive = true
       execution.transition('DEPLOYING', now)
     }

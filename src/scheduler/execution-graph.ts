@@ -212,7 +212,7 @@ export class ExecutionVertex implements AccessExecutionVertex {
     this.current = first
   }
 
-  resetForNewExecution(historySize: number, now: number): Execution {
+  resetForNewExecution(historySize: number, now: number): void {
     const { vertex, subtask, attemptNumber, state } = this.current
     this.priorAttempts =
       historySize > 0
@@ -220,6 +220,5 @@ export class ExecutionVertex implements AccessExecutionVertex {
         : NO_ATTEMPTS
     vertex.count(state, -1)
     this.current = new Execution(vertex, subtask, attemptNumber + 1, now)
-    return this.current
   }
 }

@@ -1,6 +1,7 @@
+import { groupBy } from '../core/group-by.js'
 import type { TaskManager } from '../taskmanager/resource-manager.js'
 import type { Execution, ExecutionEdge, ExecutionJobVertex } from './execution-graph.js'
-import { producerRange, type Region } from './regions.js'
+import { producerRange, type Region, type Regions } from './regions.js'
 
 interface Results {
   /** By subtask, the finished attempt that wrote it. */
@@ -46,11 +47,8 @@ export class PartitionTracker {
   }
 
   /** Whether every blocking result that the region reads from other regions has been written. */
-  isConsumable(
-    region: Region,
-    regionOf: (vertex: ExecutionJobVertex, i: number) => Region,
-  ): boolean {
-    let inside: Map<ExecutionJobVertex, number> | undefined
+  isConsumable(region: Region, regions: Regions): boolean {
+    let inside: Map<ExecutionJobVertex, unknown[]> | undefined
     for (const { current } of region.subtasks) {
       for (const input of current.vertex.blockingInputs) {
         const { producer, edge } = input
@@ -58,23 +56,16 @@ export class PartitionTracker {
         const missing = producer.parallelism - (produced?.size ?? 0)
         if (missing === 0) continue
         if (edge.distribution === 'ALL_TO_ALL') {
-          inside ??= countByVertex(region)
-          if (missing > (inside.get(producer) ?? 0)) return false
+          inside ??= groupBy(region.subtasks, ({ current }) => current.vertex)
+          if (missing > (inside.get(producer)?.length ?? 0)) return false
           continue
         }
         // Producers mostly finish in order, so the last is the likeliest to be missing.
         const { start, end } = producerRange(input, current.subtask)
         for (let index = end - 1; index >= start; index--)
-          if (!produced?.has(index) && regionOf(producer, index) !== region) return false
+          if (!produced?.has(index) && regions.of(producer, index) !== region) return false
       }
     }
     return true
   }
-}
-
-function countByVertex(region: Region): Map<ExecutionJobVertex, number> {
-  const counts = new Map<ExecutionJobVertex, number>()
-  for (const { current } of region.subtasks)
-    counts.set(current.vertex, (counts.get(current.vertex) ?? 0) + 1)
-  return counts
 }

@@ -2,7 +2,6 @@ import { at } from '../core/errors.js'
 import { type IndexRange, pointwiseConsumers, pointwiseProducers } from '../graph/pointwise.js'
 import { pipelinedRegions } from '../graph/regions.js'
 import type {
-  Execution,
   ExecutionEdge,
   ExecutionGraph,
   ExecutionJobVertex,
@@ -13,10 +12,6 @@ import type {
 export interface Region {
   /** In topological order. */
   readonly subtasks: readonly ExecutionVertex[]
-}
-
-export function executionsOf(region: Region): Execution[] {
-  return region.subtasks.map(({ current }) => current)
 }
 
 export function hasStarted(region: Region): boolean {
@@ -38,24 +33,19 @@ export function consumerRange(link: ExecutionEdge, subtask: number): IndexRange 
 export class Regions {
   /** In the order of their first subtasks. */
   readonly all: readonly Region[]
-  readonly #byIndex: { subtasks: ExecutionVertex[] }[]
   readonly #regionOf: readonly Int32Array[]
 
   constructor(graph: ExecutionGraph) {
     const { count, regionOf } = pipelinedRegions(graph.jobGraph, graph.parallelism)
-    const all: Region[] = []
-    this.#regionOf = regionOf
-    this.#byIndex = Array.from({ length: count }, () => ({ subtasks: [] }))
-    for (const vertex of graph.vertices) {
-      vertex.subtasks.forEach((subtask, index) => {
-        const region = at(this.#byIndex, at(at(regionOf, vertex.index), index))
-        if (region.subtasks.push(subtask) === 1) all.push(region)
-      })
-    }
+    const all = Array.from({ length: count }, () => ({ subtasks: [] as ExecutionVertex[] }))
+    for (const { index, subtasks } of graph.vertices)
+      for (const [subtask, region] of at(regionOf, index).entries())
+        at(all, region).subtasks.push(at(subtasks, subtask))
     this.all = all
+    this.#regionOf = regionOf
   }
 
   of(vertex: ExecutionJobVertex, subtask: number): Region {
-    return at(this.#byIndex, at(at(this.#regionOf, vertex.index), subtask))
+    return at(this.all, at(at(this.#regionOf, vertex.index), subtask))
   }
 }

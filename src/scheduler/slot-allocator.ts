@@ -75,10 +75,6 @@ export class SlotAllocator {
     return ready.filter((region) => this.#waiting.get(region) === 0 && this.#waiting.delete(region))
   }
 
-  taskManagerOf(execution: Execution): TaskManager | undefined {
-    return this.#shared[this.#indexOf(execution)]?.physical?.taskManager
-  }
-
   /** Gives up the execution's share of its slot, or its region's wait for slots. */
   release(execution: Execution): void {
     const index = this.#indexOf(execution)
@@ -93,7 +89,7 @@ export class SlotAllocator {
 
   /** Returns those who had a slot there. No later request is given one of these slots. */
   taskManagerLost(taskManager: TaskManager): Execution[] {
-    if (this.#pool.dropSlotsOn(taskManager).length === 0) return []
+    this.#pool.dropSlotsOn(taskManager)
     const users: Execution[] = []
     this.#shared.forEach((shared, index) => {
       if (shared?.physical?.taskManager !== taskManager) return

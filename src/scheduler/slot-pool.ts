@@ -69,13 +69,10 @@ export class SlotPool {
     this.#options.resourceManager.setWaiting(this.#options.owner, waiting)
   }
 
-  /** Forgets the slots on a TaskManager that is gone, and returns those that were in use. */
-  dropSlotsOn(taskManager: TaskManager): Slot[] {
-    const lost = [...this.#inUse].filter((slot) => slot.taskManager === taskManager)
-    for (const slot of lost) this.#inUse.delete(slot)
-    for (const slot of this.#idle.keys())
-      if (slot.taskManager === taskManager) this.#idle.delete(slot)
-    return lost
+  /** Forgets the slots on a TaskManager that is gone. */
+  dropSlotsOn(taskManager: TaskManager): void {
+    for (const slots of [this.#inUse, this.#idle])
+      for (const slot of slots.keys()) if (slot.taskManager === taskManager) slots.delete(slot)
   }
 
   close(): void {

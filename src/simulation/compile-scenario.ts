@@ -4,7 +4,6 @@ import type { Configuration } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { FieldError, type FieldPath, isObject, refuse, shown } from '../core/field-error.js'
 import type { FlinkVersion } from '../core/flink-version.js'
-import { SILENT_LOGGER } from '../core/logger.js'
 import { matchesName } from '../core/matches-name.js'
 import { Random } from '../core/random.js'
 import type { JobGraph } from '../graph/job-graph.js'
@@ -131,7 +130,7 @@ export function compileScenario(
 ): CompiledScenario {
   const { configuration, routes } = context
   const { faults = [], expectedJobs: expected = [], taskManagers } = scenario
-  const unused = { clock: new ManualClock(), random: new Random(0), logger: SILENT_LOGGER }
+  const unused = { clock: new ManualClock(), random: new Random(0) }
   const executors = new TaskExecutors({ ...unused, configuration })
   const targets: TargetJob[] = []
   const jobs: CompiledJob[] = []

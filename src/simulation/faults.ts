@@ -3,7 +3,7 @@ import type { Configuration } from '../core/configuration.js'
 import { at, throwable } from '../core/errors.js'
 import { refuse, shown } from '../core/field-error.js'
 import { isGloballyTerminal, type JobStatus } from '../core/states.js'
-import type { DispatcherGateway } from '../dispatcher/dispatcher-gateway.js'
+import type { Dispatcher } from '../dispatcher/dispatcher.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import { jobSettings } from '../jobmaster/job-settings.js'
 import type { AccessExecutionGraph } from '../scheduler/access-execution-graph.js'
@@ -29,7 +29,7 @@ interface FaultsOptions extends FaultRulesOptions {
   readonly configuration: Configuration
   readonly resourceManager: ResourceManager
   /** The one in office. */
-  dispatcher(): DispatcherGateway
+  dispatcher(): Dispatcher
   restartJobManager(restart: JobManagerRestart): void
 }
 

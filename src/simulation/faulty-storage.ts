@@ -11,29 +11,20 @@ export function faultyStorage(
   rules: FaultRules,
   nameOf: (jobId: JobId) => string,
 ): CheckpointStorage {
-  const told = (
-    effect: Effect,
-    jobId: JobId | undefined,
-    message: () => string,
-  ): SerializedThrowable | undefined => {
-    if (!rules.any) return undefined
-    const rule = rules.take(
-      [effect],
-      (r) => !jobId || matchesJob(r, { jobId, name: nameOf(jobId) }),
-      jobId,
-    )
-    return rule?.failure('java.io.IOException', message())
-  }
+  const told = (effect: Effect, message: string, jobId?: JobId): SerializedThrowable | undefined =>
+    rules
+      .take([effect], (r) => !jobId || matchesJob(r, { jobId, name: nameOf(jobId) }), jobId)
+      ?.failure('java.io.IOException', message)
   return {
     checkpointLocation(jobId, checkpointId, directory, done) {
-      const message = (): string => `Failed to create the directory of checkpoint ${checkpointId}`
-      const failure = told('fail-checkpoint', jobId, message)
+      const message = `Failed to create the directory of checkpoint ${checkpointId}`
+      const failure = told('fail-checkpoint', message, jobId)
       if (failure) done({ failure })
       else storage.checkpointLocation(jobId, checkpointId, directory, done)
     },
     savepointLocation(jobId, directory, done) {
-      const message = (): string => `Could not write the savepoint to ${directory.path}`
-      const failure = told('fail-savepoint', jobId, message)
+      const message = `Could not write the savepoint to ${directory.path}`
+      const failure = told('fail-savepoint', message, jobId)
       storage.savepointLocation(jobId, directory, (outcome) =>
         done(
           failure && 'value' in outcome ? { value: unwritable(outcome.value, failure) } : outcome,
@@ -41,7 +32,7 @@ export function faultyStorage(
       )
     },
     dispose(savepoint, done) {
-      const failure = told('fail-disposal', undefined, () => `Could not delete ${savepoint.path}`)
+      const failure = told('fail-disposal', `Could not delete ${savepoint.path}`)
       if (failure) done({ failure })
       else storage.dispose(savepoint, done)
     },

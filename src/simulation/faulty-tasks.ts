@@ -1,4 +1,5 @@
 import type { ClusterEvent, ParsedRule } from '../api/fault-rule.js'
+import { isStop, type TaskStateSnapshot } from '../checkpoint/snapshot.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobGraph } from '../graph/job-graph.js'
 import type {
@@ -10,7 +11,6 @@ import type {
   TaskExecutorContext,
   TaskExecutorFactory,
   TaskExecutorGateway,
-  TaskStateSnapshot,
 } from '../taskmanager/gateway.js'
 import type { IoMetrics } from '../taskmanager/task-reading.js'
 import type { ActiveRule, FaultRules, Held } from './fault-rules.js'
@@ -118,8 +118,7 @@ export class FaultyTasks implements TaskExecutorGateway {
   }
 
   triggerCheckpoint(request: CheckpointRequest): void {
-    const { type } = request
-    if (type.kind === 'savepoint' && type.postCheckpointAction !== 'NONE') this.#stop = request
+    if (isStop(request.type)) this.#stop = request
     if (this.#rules.any) this.#takeOver(request)
     this.#tasks.triggerCheckpoint(request)
   }

@@ -6,8 +6,13 @@ import type { JobId } from '../core/ids.js'
 import { call, type Io, runNow, sync, withFile } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
 import { makeFolder } from '../core/make-folder.js'
-import type { JobResourceRequirements, JobSubmission } from '../dispatcher/dispatcher-gateway.js'
-import type { JobStore, StoredJob, StoredResult } from '../dispatcher/job-store.js'
+import type {
+  JobResourceRequirements,
+  JobStore,
+  JobSubmission,
+  StoredJob,
+  StoredResult,
+} from '../dispatcher/job-store.js'
 import {
   type CheckpointsRecord,
   fromCheckpointsRecord,

@@ -11,9 +11,6 @@ export interface JarManifest {
   readonly entryClass: string | undefined
 }
 
-/** A jar without any class is a stand-in, and one with jars inside may hold the class there. */
-export type ClassLookup = 'found' | 'missing' | 'no-classes' | 'nested-jars'
-
 /** Undefined if the jar has none. Throws `InvalidInputError` if it is no zip file. */
 export function readManifest(path: string): Promise<JarManifest | undefined> {
   return withZip(path, async (zip) => {
@@ -26,19 +23,20 @@ export function readManifest(path: string): Promise<JarManifest | undefined> {
   })
 }
 
-export function lookUpClass(path: string, className: string | undefined): Promise<ClassLookup> {
+/** A jar without any class is a stand-in, and one with jars inside may hold the class there. */
+export function lacksClass(path: string, className: string | undefined): Promise<boolean> {
   const wanted = className && `${className.replaceAll('.', '/')}.class`
   return withZip(path, async (zip) => {
     let hasClasses = false
     let hasJars = false
     for await (const entry of zip.eachEntry()) {
       const name = nameOf(entry)
-      if (name.replace(MULTI_RELEASE, '') === wanted) return 'found'
+      if (name.replace(MULTI_RELEASE, '') === wanted) return false
       hasClasses ||= name.endsWith('.class')
       hasJars ||= name.startsWith('lib/') && name.endsWith('.jar')
-      if (hasClasses && !wanted) return 'missing'
+      if (hasClasses && !wanted) return true
     }
-    return hasJars ? 'nested-jars' : hasClasses ? 'missing' : 'no-classes'
+    return hasClasses && !hasJars
   })
 }
 

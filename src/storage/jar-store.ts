@@ -7,7 +7,7 @@ import { messageOf } from '../core/errors.js'
 import { isMissing } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
 import { makeFolder } from '../core/make-folder.js'
-import type { JobSubmission } from '../dispatcher/dispatcher-gateway.js'
+import type { JobSubmission } from '../dispatcher/job-store.js'
 import { ioError, replaceFile } from './files.js'
 import { openRecord, type StoredFormat, sealRecord, sha256 } from './stored-json.js'
 

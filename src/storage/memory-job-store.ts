@@ -1,7 +1,12 @@
 import type { Done, RecoveredCheckpoints } from '../checkpoint/checkpoint-storage.js'
 import type { JobId } from '../core/ids.js'
-import type { JobResourceRequirements, JobSubmission } from '../dispatcher/dispatcher-gateway.js'
-import type { JobStore, StoredJob, StoredResult } from '../dispatcher/job-store.js'
+import type {
+  JobResourceRequirements,
+  JobStore,
+  JobSubmission,
+  StoredJob,
+  StoredResult,
+} from '../dispatcher/job-store.js'
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] }
 

@@ -25,7 +25,7 @@ function archiveRange(descriptor: number): { start: number; size: number } {
   return { start, size: end - start }
 }
 
-/** yauzl reads twice for each entry of the index, and a job's jar may have 100,000 of them. */
+/** yauzl reads twice for each entry of the index. In blocks, 36,000 take a tenth of the time. */
 class BlockReader extends RandomAccessReader {
   readonly #path: string
   readonly #descriptor: number

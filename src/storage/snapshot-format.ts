@@ -32,8 +32,10 @@ interface Segment {
 
 type Replace<T, Fields> = Omit<T, keyof Fields> & Fields
 type StoredHandle = Replace<StateHandle, { readonly payload?: Segment }>
-type StoredSubtask = Replace<SubtaskState, { readonly handles: readonly StoredHandle[] }>
-type StoredOperator = Replace<OperatorState, { readonly subtasks: readonly StoredSubtask[] }>
+type OperatorWith<Handle> = Replace<
+  OperatorState,
+  { readonly subtasks: readonly Replace<SubtaskState, { readonly handles: readonly Handle[] }>[] }
+>
 
 /** The content of a `_metadata` that Flinklet wrote. */
 export interface Metadata extends StoredFormat {
@@ -41,7 +43,7 @@ export interface Metadata extends StoredFormat {
   readonly type?: SnapshotType
   readonly files: readonly { readonly name: string; readonly size: number }[]
   readonly masterStates: readonly string[]
-  readonly operators: readonly StoredOperator[]
+  readonly operators: readonly OperatorWith<StoredHandle>[]
 }
 
 /** `shared` is the content of `SHARED_STATE_FILE`. Payloads that lie in files are left there. */
@@ -105,11 +107,6 @@ export function decodeSnapshot(metadata: Metadata, open: (segment: Segment) => O
     masterStates,
   }
 }
-
-type OperatorWith<Handle> = Replace<
-  OperatorState,
-  { readonly subtasks: readonly Replace<SubtaskState, { readonly handles: readonly Handle[] }>[] }
->
 
 export function mapHandles<From, To>(
   operators: readonly OperatorWith<From>[],

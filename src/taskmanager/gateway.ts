@@ -9,7 +9,7 @@ import type { VertexParallelism } from '../graph/parallelism.js'
 import type { TaskManager } from './resource-manager.js'
 import type { IoMetrics, TaskReading } from './task-reading.js'
 
-export type { TaskStateSnapshot, VertexParallelism }
+export type { VertexParallelism }
 
 /** One try at running one subtask. The same object is passed in both directions. */
 export interface ExecutionAttempt {
@@ -69,7 +69,7 @@ export interface JobMasterGateway {
   ): void
   /**
    * With periodic checkpoints, a task at the end of its data says so and finishes only once a
-   * checkpoint that it acknowledged as `finished` is complete. One is triggered when all are there.
+   * checkpoint that it acknowledged after that is complete. One is triggered when all are there.
    */
   endOfData(task: ExecutionAttempt): void
   acknowledgeCheckpoint(

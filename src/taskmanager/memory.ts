@@ -22,18 +22,6 @@ export const CPU_CORES = option('taskmanager.cpu.cores', decimal(0), undefined)
 /** The size in the `config.yaml` that Flink ships. */
 const DEFAULT_PROCESS_SIZE = 1728 * MB
 
-function reader(configuration: Configuration): {
-  size<D extends number | undefined>(name: string, byDefault: D): number | D
-  fraction(name: string, byDefault: number): number
-} {
-  return {
-    size: (name, byDefault) =>
-      option(`taskmanager.memory.${name}`, memorySize, byDefault).get(configuration),
-    fraction: (name, byDefault) =>
-      option(`taskmanager.memory.${name}.fraction`, decimal(0, 0.99), byDefault).get(configuration),
-  }
-}
-
 const clamp = (value: number, min: number, max: number): number =>
   Math.floor(Math.min(Math.max(value, min), max))
 
@@ -43,7 +31,10 @@ const clamp = (value: number, min: number, max: number): number =>
  * numbers are only shown: nothing is reserved or limited.
  */
 export function taskManagerMemory(configuration: Configuration): TaskManagerMemory {
-  const { size, fraction } = reader(configuration)
+  const size = <D extends number | undefined>(name: string, byDefault: D): number | D =>
+    option(`taskmanager.memory.${name}`, memorySize, byDefault).get(configuration)
+  const fraction = (name: string, byDefault: number): number =>
+    option(`taskmanager.memory.${name}.fraction`, decimal(0, 0.99), byDefault).get(configuration)
   const frameworkHeap = size('framework.heap.size', 128 * MB)
   const frameworkOffHeap = size('framework.off-heap.size', 128 * MB)
   const taskOffHeap = size('task.off-heap.size', 0)

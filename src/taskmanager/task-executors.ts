@@ -4,13 +4,11 @@ import { type Configuration, layered } from '../core/configuration.js'
 import { at, InvalidInputError } from '../core/errors.js'
 import { DEFAULT_FLINK_VERSION, type FlinkVersion } from '../core/flink-version.js'
 import type { JobId } from '../core/ids.js'
-import type { Logger } from '../core/logger.js'
 import type { Random } from '../core/random.js'
 import type { JobGraph } from '../graph/job-graph.js'
-import { createExecutedTasks, runnableCode } from './executed/job-executor.js'
+import { ExecutedTasks } from './executed/executed-tasks.js'
 import { JobOutputs } from './executed/job-outputs.js'
-import type { LocalJob } from './executed/local-host.js'
-import { CANCELLATION_TIMEOUT, SIM_OPTIONS as EXECUTED_OPTIONS } from './executed/options.js'
+import { type LocalJob, runnableCode } from './executed/local-host.js'
 import { FlowSeries } from './flow-series.js'
 import type {
   TaskExecutorContext,
@@ -18,7 +16,14 @@ import type {
   TaskExecutorGateway,
   UserCode,
 } from './gateway.js'
-import { CLOCK_SPEED, JOB_DURATION, JOB_MODE, RATE_WINDOW, SIM_OPTIONS } from './options.js'
+import {
+  CANCELLATION_TIMEOUT,
+  CLOCK_SPEED,
+  JOB_DURATION,
+  JOB_MODE,
+  RATE_WINDOW,
+  SIM_OPTIONS,
+} from './options.js'
 import type { TaskManager } from './resource-manager.js'
 import { JobLoad } from './simulated/job-load.js'
 import { resolveLoad } from './simulated/load.js'
@@ -36,7 +41,6 @@ interface TaskExecutorsOptions {
   readonly random: Random
   /** The cluster's. */
   readonly configuration: Configuration
-  readonly logger: Logger
   /** Default: 2.2. The versions count a source's input differently. */
   readonly flinkVersion?: FlinkVersion
   /** The server's, which no job's process may see. */
@@ -47,9 +51,7 @@ interface TaskExecutorsOptions {
   readonly localJob?: LocalJob
 }
 
-const JOB_OPTIONS = [...SIM_OPTIONS, ...EXECUTED_OPTIONS].filter(({ key }) =>
-  key.startsWith('sim.job.'),
-)
+const JOB_OPTIONS = SIM_OPTIONS.filter(({ key }) => key.startsWith('sim.job.'))
 
 /** Gives each job its tasks, simulated or executed, and knows those of the jobs that are live. */
 export class TaskExecutors {
@@ -173,7 +175,8 @@ export class TaskExecutors {
     if (this.executes(context.jobGraph, context.code)) {
       const { outputs } = this
       const series = this.#seriesOf(context.jobGraph)
-      return createExecutedTasks(context, { series, clock, rateWindowMs, token, outputs, localJob })
+      const code = runnableCode(context.code, localJob)
+      return new ExecutedTasks(context, { series, clock, rateWindowMs, token, outputs, code })
     }
     const load = this.startLoad(context.jobGraph)
     return new SimulatedTasks(context, { clock, flinkVersion, load, rateWindowMs })

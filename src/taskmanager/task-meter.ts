@@ -1,15 +1,11 @@
 import { at } from '../core/errors.js'
-import { type IoMetrics, NO_IO, splitSecond, type TaskReading } from './task-reading.js'
+import type { TaskReport } from '../runtime/protocol.js'
+import { NO_IO, splitSecond, type TaskReading } from './task-reading.js'
 
 /** The span of "now": that of busy times always, and of rates unless they are averaged. */
 const MOMENT_MS = 1000
 
-interface TaskCounters {
-  readonly io: IoMetrics
-  readonly sourceRecords: number
-  readonly lateRecords?: number | undefined
-  readonly watermark: number
-}
+type TaskCounters = Omit<TaskReport, 'task' | 'accumulators'>
 
 interface Sample extends TaskCounters {
   readonly time: number

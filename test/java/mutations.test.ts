@@ -8,7 +8,7 @@ import { planView } from '../../src/graph/plan-view.js'
 import { slotRequirements } from '../../src/graph/slot-sharing.js'
 import { readFlinkMetadata } from '../../src/java/read-metadata.js'
 import { readUpload } from '../../src/java/read-upload.js'
-import { lookUpClass, readManifest } from '../../src/storage/jar-contents.js'
+import { lacksClass, readManifest } from '../../src/storage/jar-contents.js'
 import { temporaryFolder } from '../support/folders.js'
 import { readRecording, recordingPath } from '../support/recordings.js'
 import { jarOf, LINES, recordedUpload } from '../support/uploads.js'
@@ -99,7 +99,7 @@ t.test('mutated jars', async (t) => {
   for (let round = 0; round < 30 * ROUNDS; round++) {
     for (const mutation of Object.values(MUTATIONS)) {
       writeFileSync(path, mutation(original, random.between(0, original.length - 1), random))
-      const reads = await Promise.allSettled([readManifest(path), lookUpClass(path, 'a.Other')])
+      const reads = await Promise.allSettled([readManifest(path), lacksClass(path, 'a.Other')])
       for (const read of reads) outcomes.add(read.status === 'rejected' ? read.reason.name : 'read')
     }
   }

@@ -10,7 +10,7 @@ import type { Snapshot } from '../../src/checkpoint/snapshot.js'
 import { FlinkError, toThrowable } from '../../src/core/errors.js'
 import { SILENT_LOGGER } from '../../src/core/logger.js'
 import { Random } from '../../src/core/random.js'
-import type { JobSubmission } from '../../src/dispatcher/dispatcher-gateway.js'
+import type { JobSubmission } from '../../src/dispatcher/job-store.js'
 import { openStorage, type StorageOptions } from '../../src/storage/storage.js'
 
 export const JOB = 'abcdef0123456789abcdef0123456789'

@@ -1,7 +1,7 @@
 import { at } from '../../core/errors.js'
 import type { JobId, JobVertexId } from '../../core/ids.js'
 import { isGloballyTerminal, isTerminal } from '../../core/states.js'
-import type { DispatcherGateway } from '../../dispatcher/dispatcher-gateway.js'
+import type { Dispatcher } from '../../dispatcher/dispatcher.js'
 import { copyJob } from '../../jobmaster/archive.js'
 import type {
   AccessExecution,
@@ -68,7 +68,7 @@ function freeze(context: RouteContext, job: AccessExecutionGraph): AccessExecuti
  */
 function cachedLookup(): (context: RouteContext, jobId: JobId) => AccessExecutionGraph {
   // By Dispatcher, so that a reset or a new JobManager starts with none. Oldest entry first.
-  const caches = new WeakMap<DispatcherGateway, Map<JobId, CacheEntry>>()
+  const caches = new WeakMap<Dispatcher, Map<JobId, CacheEntry>>()
   return (context, jobId) => {
     const { dispatcher, clock, configuration } = context
     const lagMs = JOB_DETAILS_LAG.get(configuration)

@@ -1,7 +1,7 @@
 import { at } from '../../core/errors.js'
 import type { JobId, JobVertexId } from '../../core/ids.js'
 import { isGloballyTerminal, isTerminal } from '../../core/states.js'
-import type { DispatcherGateway } from '../../dispatcher/dispatcher-gateway.js'
+import type { Dispatcher } from '../../dispatcher/dispatcher.js'
 import type { AccessExecutionGraph } from '../../scheduler/access-execution-graph.js'
 import type { TaskReader } from '../../taskmanager/gateway.js'
 import { METRICS_LAG } from '../../taskmanager/options.js'
@@ -172,7 +172,7 @@ function fetchAll(live: LiveMetrics): MetricStore {
 }
 
 /** By Dispatcher, so that a reset or a new JobManager starts with none. */
-const fetched = new WeakMap<DispatcherGateway, MetricStore>()
+const fetched = new WeakMap<Dispatcher, MetricStore>()
 
 /**
  * The metrics that Flink's routes show. With `metrics.fetcher.update-interval` set or

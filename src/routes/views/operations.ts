@@ -1,5 +1,5 @@
 import type { JobId, TriggerId } from '../../core/ids.js'
-import type { OperationResult } from '../../dispatcher/dispatcher-gateway.js'
+import type { OperationResult } from '../../dispatcher/operation-cache.js'
 import { notFoundError, type RestError, restHandlerError } from '../errors.js'
 import { Id, named, nullable, oneOf, type TSchema, Type } from '../schema.js'
 import { failureView } from './failures.js'

@@ -11,24 +11,25 @@ import type {
   TaskExecutorGateway,
   TaskReader,
 } from '../gateway.js'
+import { CANCELLATION_TIMEOUT } from '../options.js'
 import { TaskMeter } from '../task-meter.js'
 import { type IoMetrics, NO_IO } from '../task-reading.js'
 import { FlowCounter } from './flow-counter.js'
-import type { JobOutput } from './job-outputs.js'
+import { JobOutput, type JobOutputs } from './job-outputs.js'
+import { type RunnableCode, startLocalHost } from './local-host.js'
 import { kindOf, mergeAccumulators } from './merge-accumulators.js'
-import { CANCELLATION_TIMEOUT } from './options.js'
+import { ProcessHost } from './process-host.js'
 import type { HostListener, RuntimeHost } from './runtime-host.js'
 import { loadState, toStateHandles } from './state-transfer.js'
 
-export interface ExecutedTasksOptions {
+interface ExecutedTasksOptions {
   readonly clock: Clock
   readonly rateWindowMs: number
-  readonly output: JobOutput
+  readonly code: RunnableCode
+  readonly outputs: JobOutputs
   readonly series: FlowSeries
-  /** Called at first, and again for the next deployment after a host was lost. */
-  startHost(listener: HostListener): RuntimeHost
-  /** Nothing more is added to `output`. */
-  onClosed(status: Parameters<TaskExecutorGateway['close']>[0]): void
+  /** The server's, to keep it from the job's process. */
+  readonly token: string | undefined
 }
 
 /** The latest attempt at one subtask. */
@@ -61,6 +62,7 @@ export class ExecutedTasks implements TaskExecutorGateway {
   readonly #deadlines = new Set<Timer>()
   readonly #accumulatorKinds = new Map<string, string>()
   readonly #flow: FlowCounter
+  readonly #output: JobOutput
   #host: RuntimeHost | undefined
   #initialized: ((failure?: SerializedThrowable) => void) | undefined
 
@@ -68,9 +70,12 @@ export class ExecutedTasks implements TaskExecutorGateway {
     this.#context = context
     this.#options = options
     this.#flow = new FlowCounter(context.jobGraph, options.series)
-    options.output.printed.onDrain = () => this.#setPaused('print', false)
-    options.output.collected.onDrain = () => this.#setPaused('collect', false)
-    options.output.collected.onConfirmed = ({ epoch, sequence }) =>
+    const output = 'program' in options.code ? options.code.output : new JobOutput({ lossy: true })
+    this.#output = output
+    options.outputs.open(context.jobGraph.jobId, output)
+    output.printed.onDrain = () => this.#setPaused('print', false)
+    output.collected.onDrain = () => this.#setPaused('collect', false)
+    output.collected.onConfirmed = ({ epoch, sequence }) =>
       this.#host?.send({ type: 'collectConfirmed', epoch, sequence })
   }
 
@@ -152,13 +157,18 @@ export class ExecutedTasks implements TaskExecutorGateway {
   }
 
   close(status: Parameters<TaskExecutorGateway['close']>[0]): void {
+    const { jobId } = this.#context.jobGraph
     const host = this.#host
     this.#host = undefined
     this.#flow.startAt(this.#options.clock.now())
     for (const deadline of this.#deadlines) deadline.cancel()
     // What is still in the process's pipes is bounded, and must not wait for a reader.
     host?.setPaused('print', false)
-    const closed = (): void => this.#options.onClosed(status)
+    // The next server takes a suspended job up again, and its readers go on there.
+    const closed = (): void => {
+      if (status === 'SUSPENDED') this.#options.outputs.drop(jobId, this.#output)
+      else this.#options.outputs.end(jobId, this.#output)
+    }
     Promise.resolve(host?.close()).then(closed, closed)
   }
 
@@ -167,13 +177,21 @@ export class ExecutedTasks implements TaskExecutorGateway {
     return slot?.attempt.attemptNumber === task.attemptNumber ? slot : undefined
   }
 
+  /** At first, and again for the next deployment after a host was lost. */
   #startHost(): RuntimeHost {
-    const host = this.#options.startHost({
+    const { jobGraph, configuration, checkpointing } = this.#context
+    const { code, token } = this.#options
+    const job = { jobGraph, configuration, checkpointing }
+    const listener: HostListener = {
       ready: () => this.#host === host && this.#endInitialization(),
       event: (event) => this.#host === host && this.#receive(event),
       wrote: (stream, text) => this.#print(stream, text),
       lost: (failure) => this.#host === host && this.#lose(failure, true),
-    })
+    }
+    const host: RuntimeHost =
+      'program' in code
+        ? startLocalHost({ ...job, program: code.program }, listener)
+        : new ProcessHost({ type: 'start', ...job, code }, token, listener)
     this.#host = host
     for (const stream of this.#paused) host.setPaused(stream, true)
     return host
@@ -213,7 +231,7 @@ export class ExecutedTasks implements TaskExecutorGateway {
     if (event.type === 'print') this.#print('stdout', event.text)
     else if (event.type === 'report') for (const report of event.tasks) this.#record(report)
     else if (event.type === 'collect') {
-      const { collected } = this.#options.output
+      const { collected } = this.#output
       collected.push(event.chunk, event.chunk.data.length)
       if (collected.full) this.#setPaused('collect', true)
     } else {
@@ -268,9 +286,8 @@ export class ExecutedTasks implements TaskExecutorGateway {
   }
 
   #print(stream: 'stdout' | 'stderr', text: string): void {
-    const { output } = this.#options
-    output.print(stream, text)
-    if (output.printed.full) this.#setPaused('print', true)
+    this.#output.print(stream, text)
+    if (this.#output.printed.full) this.#setPaused('print', true)
   }
 
   #setPaused(stream: OutputStream, paused: boolean): void {

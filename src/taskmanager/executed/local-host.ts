@@ -1,6 +1,8 @@
-import { toThrowable } from '../../core/errors.js'
+import { InvalidInputError, toThrowable } from '../../core/errors.js'
+import { type BundleCode, parseCode, type SourceCode } from '../../packaging/code-format.js'
 import type { JobRuntimeOptions, Runtime, RuntimeCommand } from '../../runtime/protocol.js'
 import type { JobProgram } from '../../streaming/program.js'
+import type { UserCode } from '../gateway.js'
 import type { JobOutput } from './job-outputs.js'
 import type { HostListener, RuntimeHost } from './runtime-host.js'
 
@@ -8,6 +10,18 @@ import type { HostListener, RuntimeHost } from './runtime-host.js'
 export interface LocalJob {
   readonly program: JobProgram
   readonly output: JobOutput
+}
+
+export type RunnableCode = SourceCode | BundleCode | LocalJob
+
+/** Throws `InvalidInputError` unless this process can run the code. */
+export function runnableCode(code: UserCode | undefined, localJob?: LocalJob): RunnableCode {
+  const parsed = parseCode(code)
+  if (parsed.kind !== 'local') return parsed
+  if (localJob) return localJob
+  throw new InvalidInputError(
+    "The job's functions are those of a local environment in another process.",
+  )
 }
 
 /** Runs the functions on this thread, where closures and debuggers work. */

@@ -1,4 +1,4 @@
-import type { StatePayload } from '../../checkpoint/snapshot.js'
+import { isStop, type StatePayload } from '../../checkpoint/snapshot.js'
 import type { Clock } from '../../core/clock.js'
 import { at } from '../../core/errors.js'
 import { merged } from '../../core/merged.js'
@@ -124,7 +124,7 @@ export class SimulatedTasks implements TaskExecutorGateway {
   }
 
   triggerCheckpoint({ checkpointId, type, tasks }: CheckpointRequest): void {
-    if (type.kind === 'savepoint' && type.postCheckpointAction !== 'NONE') this.#pause(checkpointId)
+    if (isStop(type)) this.#pause(checkpointId)
     const now = this.#now()
     const positioned = new Set<SimulatedVertex>()
     for (const attempt of tasks) {
@@ -142,7 +142,6 @@ export class SimulatedTasks implements TaskExecutorGateway {
       if (task.ended) task.finalCheckpointId ??= checkpointId
       this.#jobMaster.acknowledgeCheckpoint(attempt, checkpointId, {
         operators: task.group.stateAt(now).handles(attempt.subtask, vertex.width, position),
-        finished: task.ended,
       })
     }
   }

@@ -195,13 +195,7 @@ export class TaskGroup {
 }
 
 /** What one attempt has done. Records and bytes are whole. */
-export interface TaskCounts {
-  readonly fed: number
-  readonly input: number
-  readonly output: number
-  readonly inputBytes: number
-  readonly outputBytes: number
-  readonly busyMs: number
+export interface TaskCounts extends Omit<Totals, 'blockedMs' | 'busyWhileBlockedMs'> {
   readonly backPressuredMs: number
 }
 
