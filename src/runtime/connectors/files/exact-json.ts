@@ -1,5 +1,5 @@
-/** Only then can a number be one that a double cannot hold. */
-const LARGE_NUMBER = /(?:^|[\s,:[-])\d{16}|\d[eE](?:\+?\d{3}|(?<=[\d.]{16}.))/
+/** Without it, a large number is a short float such as 6.02e23, which a double holds. */
+const LONG_NUMBER = /\d(?:[\d.]{15}|[eE]\+?\d{3})/
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
 const NUMBER = /^(-?\d+)(?:\.(\d+))?(?:e(.+))?$/i
 
@@ -19,8 +19,9 @@ function isPrintedDouble(token: string, value: number): boolean {
 }
 
 function quotedIfUnsafe(token: string): string {
+  if (token.startsWith('"')) return token
   const value = Number(token)
-  if (token.startsWith('"') || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return token
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return token
   const [, whole, fraction = '', exponent = 0] = NUMBER.exec(token) ?? []
   const digits = whole + fraction
   const unwritten = Number(exponent) - fraction.length
@@ -31,6 +32,18 @@ function quotedIfUnsafe(token: string): string {
       `${token.slice(0, 40)} is too large for a number. Write it in quotes`,
     )
   return unwritten < 0 || isPrintedDouble(token, value) ? token : `"${digits.padEnd(point, '0')}"`
+}
+
+/** Whether a number in it may have been rounded. JSON nests deeper than calls can. */
+function hasLargeNumber(parsed: unknown): boolean {
+  for (const left = [parsed]; left.length > 0; ) {
+    const value = left.pop()
+    if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) return true
+    if (Array.isArray(value)) for (const item of value) left.push(item)
+    else if (typeof value === 'object')
+      for (const name in value) left.push((value as Record<string, unknown>)[name])
+  }
+  return false
 }
 
 /** A number that is text in `quoted` becomes a bigint. */
@@ -49,7 +62,7 @@ function withBigints(value: unknown, quoted: unknown): unknown {
  */
 export function parseExactly(json: string): unknown {
   const value: unknown = JSON.parse(json)
-  if (!LARGE_NUMBER.test(json)) return value
+  if (!hasLargeNumber(value) || !LONG_NUMBER.test(json)) return value
   const quoted = json.replace(STRING_OR_NUMBER, quotedIfUnsafe)
   return quoted === json ? value : withBigints(value, JSON.parse(quoted))
 }
