@@ -15,7 +15,7 @@ const MAX_GATHERED = 1024
 
 /**
  * The consumers of one operator. Records without timestamps are gathered and handed on together,
- * since a loop in each operator is much faster than a call down the chain for each record.
+ * so that the operators after a flatMap get runs too, and the gain of `oneByOne`.
  */
 export class Outputs {
   sentWatermark = Number.NEGATIVE_INFINITY
