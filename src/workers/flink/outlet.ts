@@ -1,7 +1,7 @@
 import { selectorFunction } from '../../runtime/exchange/record-writer.js'
 import type { EdgeLayout, NodeLayout } from '../../runtime/layout.js'
 import type { Output } from '../../runtime/operators/outputs.js'
-import { keyIdOf } from '../../runtime/state/keys.js'
+import { type KeyId, keyIdOf } from '../../runtime/state/keys.js'
 import type { Line } from './line.js'
 import { Op } from './protocol.js'
 
@@ -12,6 +12,14 @@ interface OutletOptions {
   readonly tag: string | undefined
   readonly keyed: readonly { readonly slot: number; readonly edge: EdgeLayout }[]
   readonly time: OutletTime
+}
+
+interface EdgeKey {
+  readonly slot: number
+  readonly owner: string
+  select(record: unknown): unknown
+  /** Of the record at hand. */
+  id: KeyId
 }
 
 /** Whether an operator would notice a watermark that comes after records which it does not make late. */
@@ -80,7 +88,7 @@ export class Outlet implements Output {
   readonly #position: number
   readonly #tag: string | null
   readonly #time: OutletTime
-  readonly #keys: readonly { slot: number; select(record: unknown): unknown; owner: string }[]
+  readonly #keys: readonly EdgeKey[]
 
   constructor({ line, position, tag, keyed, time }: OutletOptions) {
     this.#line = line
@@ -91,17 +99,20 @@ export class Outlet implements Output {
       slot,
       select: selectorFunction(edge.keySelector ?? null),
       owner: `operator "${edge.to.plan.type}"`,
+      id: null,
     }))
   }
 
   record(value: unknown, timestamp: number | undefined): void {
+    // A selector may throw into a function that catches it and goes on, so no record is begun yet.
+    for (const key of this.#keys) key.id = keyIdOf(key.select(value), key.owner)
     this.#time.beforeRecord(timestamp)
     if (this.#line.outlet !== this) this.#announce()
     const out = this.#line.put(Op.RECORD)
     out.value(timestamp)
-    for (const { slot, select, owner } of this.#keys) {
+    for (const { slot, id } of this.#keys) {
       out.count(slot + 1)
-      out.value(keyIdOf(select(value), owner))
+      out.value(id)
     }
     out.count(0)
     out.value(value)
