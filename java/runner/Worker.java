@@ -4,6 +4,7 @@ import java.io.BufferedReader;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.channels.spi.AbstractInterruptibleChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -37,8 +38,26 @@ final class Worker implements AutoCloseable {
     void on(Op op, ValueReader in) throws Exception;
   }
 
+  /** A write to a full pipe ignores interrupts. Here one ends the process, and with it the write. */
+  private final class Pipe extends AbstractInterruptibleChannel {
+    void write(ValueWriter frame) throws IOException {
+      begin();
+      try {
+        frame.sendTo(process.getOutputStream());
+      } finally {
+        end(true);
+      }
+    }
+
+    @Override
+    protected void implCloseChannel() {
+      daemon("flinklet-worker-end", Worker.this::killAfterGrace);
+    }
+  }
+
   private final String node;
   private final Process process;
+  private final Pipe pipe = new Pipe();
   private final BlockingQueue<byte[]> frames = new ArrayBlockingQueue<>(QUEUED_FRAMES);
   private final Deque<String> lastLines = new ArrayDeque<>();
   private final Thread reader;
@@ -57,9 +76,9 @@ final class Worker implements AutoCloseable {
 
   void send(ValueWriter frame) {
     try {
-      frame.sendTo(process.getOutputStream());
+      pipe.write(frame);
     } catch (IOException e) {
-      // It has ended, which its answer tells with the reason.
+      // It has ended, or the task is cancelled. Waiting for its answer tells which.
     }
   }
 
@@ -152,15 +171,20 @@ final class Worker implements AutoCloseable {
     process.toHandle().destroy();
     try {
       process.getOutputStream().close();
-      process.waitFor(GRACE_MS, TimeUnit.MILLISECONDS);
     } catch (IOException e) {
       // It has ended already.
-    } catch (InterruptedException e) {
-      interrupted = true;
-    } finally {
-      process.descendants().forEach(ProcessHandle::destroyForcibly);
-      process.toHandle().destroyForcibly();
-      if (interrupted) Thread.currentThread().interrupt();
     }
+    killAfterGrace();
+    if (interrupted) Thread.currentThread().interrupt();
+  }
+
+  private void killAfterGrace() {
+    try {
+      process.waitFor(GRACE_MS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
+    process.toHandle().destroyForcibly();
   }
 }

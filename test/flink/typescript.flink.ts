@@ -210,6 +210,7 @@ for (const version of flinkVersions()) {
     test('a fault that would come again is not retried, and each says what it is', async () => {
       const cases = [
         ['misuse', {}, /cannot emit this record: value is a function/, 1],
+        ['caught', {}, /RangeError: 1 has no key/, 2],
         ['exit', {}, /The job called process\.exit\(7\)/, 2],
         [
           'throw',
@@ -229,17 +230,19 @@ for (const version of flinkVersions()) {
     })
 
     test('a function that never returns can be cancelled, and does not outlive its TaskManager', async () => {
-      const spinning = async () => {
+      const spinning = async (how: string) => {
         const file = join(scratchFolder(), 'pid')
         writeFileSync(file, '')
-        const job = await start('failing', ['spin', file])
+        const job = await start('failing', [how, file])
         return { job, pid: await until('the worker', () => Number(readFileSync(file, 'utf8'))) }
       }
-      const first = await spinning()
-      await first.job.cancel()
-      assert.equal(await first.job.wait(), 'CANCELED')
-      await until('the worker to end', () => !isRunning(first.pid))
-      const { pid } = await spinning()
+      const stuck = [await spinning('stall'), await spinning('spin')]
+      for (const { job } of stuck) await job.cancel()
+      for (const { job, pid } of stuck) {
+        await until('the worker to end', () => !isRunning(pid))
+        assert.equal(await job.wait(), 'CANCELED')
+      }
+      const { pid } = await spinning('spin')
       assert.ok(isRunning(pid))
       process.kill(cluster.pids[1]!, 'SIGKILL')
       await until('the orphan to end', () => !isRunning(pid))
