@@ -1,5 +1,7 @@
 import t from 'tap'
 import type { DataStream, StateDeclarations } from '../../src/index.js'
+import { heapLists, heapMaps } from '../../src/runtime/state/heap-tables.js'
+import { Expiry, expiringLists, expiringMaps } from '../../src/runtime/state/ttl.js'
 import type { StateDeclaration } from '../../src/streaming/state.js'
 import { createTestHarness } from '../../src/testing.js'
 import { localEnv } from './support.js'
@@ -74,6 +76,32 @@ t.test('a restore may add a time-to-live, or take it away', async (t) => {
   await plain.harness.restore(await expiring.harness.snapshot())
   t.equal(await expiring.at(1100), NOTHING)
   t.equal(await plain.at(9000), ONLY_A)
+})
+
+t.test("in a backend that does not sweep, such as a worker's cache on Flink", async (t) => {
+  let now = 0
+  const options = { backend: {}, state: { ttlMs: 100 }, clock: { now: () => now } } as never
+  const storedLists = new Map([['k', ['old']]])
+  const storedMaps = new Map([['k', new Map([['old', 'old']])]])
+  const lists = expiringLists(heapLists(storedLists), new Expiry(options))
+  const maps = expiringMaps(heapMaps(storedMaps), new Expiry(options))
+  const sizesAt = (time: number) => {
+    now = time
+    return [lists.get('k').length, maps.size('k')]
+  }
+  t.strictSame(
+    [sizesAt(500), sizesAt(599), sizesAt(600)].map(String),
+    ['1,1', '1,1', '0,0'],
+    'what was stored without a time expires too',
+  )
+  for (let time = 1000; time < 3000; time++) {
+    sizesAt(time)
+    lists.append('k', ['new'])
+    maps.set('k', time, 'new')
+  }
+  t.strictSame(sizesAt(3000), [99, 99])
+  t.ok(storedLists.get('k')!.length < 200, 'a list that is read drops what has expired')
+  t.equal(storedMaps.get('k')!.size, 99, 'and so does a map')
 })
 
 t.test('a wrong declaration is refused', async (t) => {

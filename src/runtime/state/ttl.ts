@@ -30,6 +30,8 @@ export class Expiry {
   readonly #options: ExpiryOptions
   #now = 0
   #nextSweep = Number.NEGATIVE_INFINITY
+  /** The time of what was stored without one, in a backend that does not sweep. */
+  #firstUse = Number.POSITIVE_INFINITY
 
   constructor(options: ExpiryOptions) {
     this.#options = options
@@ -44,6 +46,7 @@ export class Expiry {
     const { backend, state, clock } = this.#options
     this.#now = clock.now()
     if (this.#now < this.#nextSweep) return
+    this.#firstUse = Math.min(this.#firstUse, this.#now)
     this.#nextSweep = this.#now + state.ttlMs / 2
     backend.sweep?.(state, (stored) => {
       if (!isStamped(stored)) return this.stamp(stored)
@@ -55,7 +58,7 @@ export class Expiry {
   readonly stamp = <V>(value: V): V => [STAMP, this.#now, unstamped(value)] as V
 
   readonly isLive = (stored: unknown): boolean =>
-    !isStamped(stored) || stored[1] + this.#options.state.ttlMs > this.#now
+    (isStamped(stored) ? stored[1] : this.#firstUse) + this.#options.state.ttlMs > this.#now
 }
 
 export function expiringValues<V>(table: ValueTable<V>, expiry: Expiry): ValueTable<V> {
@@ -85,8 +88,11 @@ export function expiringLists<T>(table: ListTable<T>, expiry: Expiry): ListTable
   return {
     get(key) {
       expiry.tick()
-      const live = table.get(key).filter(expiry.isLive)
+      const stored = table.get(key)
+      const live = stored.filter(expiry.isLive)
       if (expiry.renewsOnRead) table.set(key, live.map(expiry.stamp))
+      // Where nothing sweeps, each read would go through all that the key has ever had.
+      else if (2 * live.length < stored.length) table.set(key, live.slice())
       return live
     },
     append: (key, items) => table.append(key, stamped(items)),
@@ -104,7 +110,10 @@ export function expiringMaps<V>(table: MapTable<V>, expiry: Expiry): MapTable<V>
   }
   function* live(key: KeyId): Generator<readonly [KeyId, V]> {
     expiry.tick()
-    for (const entry of table.entries(key)) if (expiry.isLive(entry[1])) yield entry
+    for (const entry of table.entries(key)) {
+      if (expiry.isLive(entry[1])) yield entry
+      else table.delete(key, entry[0])
+    }
   }
   return {
     get,
