@@ -1,6 +1,7 @@
 package flinklet.rehearsal;
 
 import flinklet.snapshot.Reflect;
+import java.lang.reflect.Method;
 import org.apache.flink.core.io.SimpleVersionedSerializerTypeSerializerProxy;
 import org.apache.flink.streaming.api.graph.StreamConfig;
 import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
@@ -26,11 +27,9 @@ enum Treatment {
   /** As WITHHELD, and stopped where Flink's base class would go on to begin a transaction. */
   TWO_PHASE;
 
-  static Treatment of(StreamOperator<?> operator, StreamConfig config, ClassLoader classes) {
+  static Treatment of(StreamOperator<?> operator, StreamConfig config, ClassLoader classes) throws ReflectiveOperationException {
     if (operator instanceof Connector) return SERIALIZERS;
-    if (Reflect.isA(operator.getClass(), "NodeOperator") && operator.getClass().getName().startsWith("flinklet.runner.")) {
-      return Reflect.<Boolean>get(Reflect.get(operator, "node"), "declared") ? DECLARED : UNDECLARED;
-    }
+    if (operator.getClass().getName().startsWith("flinklet.runner.")) return declaresAll(operator) ? DECLARED : UNDECLARED;
     if (operator instanceof AbstractUdfStreamOperator) {
       Class<?> function = ((AbstractUdfStreamOperator<?, ?>) operator).getUserFunction().getClass();
       if (Reflect.isA(function, "SourceFunction")) return INITIALIZED;
@@ -39,6 +38,14 @@ enum Treatment {
     }
     boolean ofSqlFileSink = operator.getClass().getName().startsWith("org.apache.flink.connector.file.table.");
     return ofSqlFileSink || takesCommittables(config, classes) ? WITHHELD : OPENED;
+  }
+
+  /** The runner's classes are in the job's jar. */
+  private static boolean declaresAll(Object operator) throws ReflectiveOperationException {
+    Method getter = operator.getClass().getMethod("node");
+    getter.setAccessible(true);
+    Object node = getter.invoke(operator);
+    return node.getClass().getField("declared").getBoolean(node);
   }
 
   /** As the operators do that a sink puts before and after its committer. */

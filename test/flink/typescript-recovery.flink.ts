@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync, symlinkSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
@@ -62,6 +62,12 @@ for (const version of flinkVersions()) {
       await until('more output', () => count() > before + 500)
     }
 
+    async function verdict(...args: string[]) {
+      const env = { FLINK_HOME: flink.home }
+      const { code, stdout, stderr } = await flinklet(['check', ...args], { env })
+      return `${code}: ${stdout}${stderr}`.replace(/\s+/g, ' ')
+    }
+
     before(async () => {
       flink = await installFlink(version)
       jar = await packaged(flink, jobFile('counting'))
@@ -78,6 +84,33 @@ for (const version of flinkVersions()) {
     })
     after(() => cluster.close())
 
+    test('a restore adds a time-to-live where Flink can, and flinklet check says the same', async () => {
+      const expiring = await packaged(flink, jobFile('expiring'))
+      const jarId = await client.uploadJar(expiring)
+      const [STORED, EXPIRED] = ['["a",["b","c"],[["d","e"]]]', '[null,[],[]]']
+      const file = join(scratchFolder(), 'held')
+      async function runUntil(held: string, args: string[], from = {}) {
+        writeFileSync(file, '')
+        const job = await client.runJar(jarId, { args: [file, ...args], ...from })
+        await until(held, () => readFileSync(file, 'utf8').includes(held))
+        const stopped = await client.stop(job.jobId, { targetDirectory: scratchFolder() })
+        await job.wait()
+        return stopped
+      }
+      const savepointPath = await runUntil(STORED, ['none', 'write'])
+      const check = (ttl: string) =>
+        verdict('--savepoint', savepointPath, expiring, '--', file, ttl)
+      if (version === '1.20') {
+        assert.match(await check('fewer'), /^1: .*"map".*, with 1 entry, is never claimed/)
+        assert.match(await check('3600000'), /^1: .*cannot switch TTL on or off/)
+        const job = await client.runJar(jarId, { args: [file, '3600000'], savepointPath })
+        return assert.rejects(job.result(), /StateMigrationException/)
+      }
+      assert.match(await check('3600000'), /^0: /)
+      await runUntil(STORED, ['3600000'], { savepointPath })
+      await runUntil(EXPIRED, ['3000'], { savepointPath })
+    })
+
     test('a killed worker, a killed TaskManager and a rescale lose and double nothing', async () => {
       const jarId = await client.uploadJar(jar)
       const first = await client.runJar(jarId, { args: [out, '300'], parallelism: 2 })
@@ -93,7 +126,7 @@ for (const version of flinkVersions()) {
       assert.ok(cluster.pids.includes(taskManager!))
       process.kill(taskManager!, 'SIGKILL')
       await progress(first, 2)
-      assert.ok(!isRunning(pid!))
+      await until('the orphan to end', () => !isRunning(pid!))
 
       savepoint = await client.stop(first.jobId, { targetDirectory: scratchFolder() })
       await first.wait()
@@ -111,11 +144,8 @@ for (const version of flinkVersions()) {
     })
 
     test('flinklet check proves the jar against its savepoint, from the states that it declares', async () => {
-      const check = async (...variant: string[]) => {
-        const args = ['check', '--savepoint', savepoint, jar, '-p', '3', '--', out, '1', ...variant]
-        const { code, stdout, stderr } = await flinklet(args, { env: { FLINK_HOME: flink.home } })
-        return `${code}: ${stdout}${stderr}`.replace(/\s+/g, ' ')
-      }
+      const check = (...variant: string[]) =>
+        verdict('--savepoint', savepoint, jar, '-p', '3', '--', out, '1', ...variant)
       assert.match(await check(), /^0: /)
       assert.match(await check('renamed'), /^1: .*"count".* is never claimed/)
       assert.match(await check('list'), /^1: .*"count"/)
