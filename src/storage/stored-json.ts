@@ -24,7 +24,7 @@ export function malformed(reason: string): InvalidInputError {
 export function parseStored(bytes: Uint8Array, expected: StoredFormat): Record<string, unknown> {
   let json: Record<string, unknown> | null
   try {
-    json = JSON.parse(new TextDecoder().decode(bytes))
+    json = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes))
   } catch (error) {
     throw malformed(`it is not complete JSON (${messageOf(error)})`)
   }

@@ -120,7 +120,7 @@ t.test('a damaged state file loads, and fails the task that reads it', async (t)
 t.test('_metadata survives an editor, and a newer or broken one is refused by name', async (t) => {
   const { checkpoints, folder, metadata } = withSavepoint(t)
   const original = readFileSync(metadata, 'utf8')
-  const load = (text: string) => () => {
+  const load = (text: string | Buffer) => () => {
     writeFileSync(metadata, text)
     return checkpoints.load(trusted(folder))
   }
@@ -131,6 +131,8 @@ t.test('_metadata survives an editor, and a newer or broken one is refused by na
     /version 2 of the format "flinklet-snapshot", and this Flinklet reads up to version 1/,
   )
   t.throws(load(original.slice(0, 100)), /_metadata: it is not complete JSON/)
+  const damaged = Buffer.from(original.replace('{', '{"note":"\u00e9",'), 'latin1')
+  t.throws(load(damaged), /_metadata: it is not complete JSON .*not valid.*utf-8/i)
   t.throws(
     load(original.replace('"size":1000', '"size":"big"')),
     /field operators\[0\].subtasks\[0\].handles\[0\].size is missing or invalid/,
