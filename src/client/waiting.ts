@@ -51,9 +51,6 @@ export async function pause(delayMs: number, signal: AbortSignal | undefined): P
   }
 }
 
-/** A timer costs a millisecond, which is more than most operations take. */
-const IMMEDIATE_POLLS = 3
-
 /** Asks until there is an answer. Each pause is a fifth of the wait so far, which bounds the lag. */
 export async function poll<T>(
   ask: () => Promise<T | undefined>,
@@ -61,10 +58,9 @@ export async function poll<T>(
   signal: AbortSignal | undefined,
 ): Promise<T> {
   const start = performance.now()
-  for (let polls = 1; ; polls++) {
+  for (;;) {
     const answer = await ask()
     if (answer !== undefined) return answer
-    if (polls < IMMEDIATE_POLLS) continue
     await pause(Math.min(maxIntervalMs, (performance.now() - start) / 5), signal)
   }
 }
