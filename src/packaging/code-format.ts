@@ -1,5 +1,4 @@
 import type { Configuration } from '../core/configuration.js'
-import { InvalidInputError } from '../core/errors.js'
 import type { JobOverrides } from '../graph/overrides.js'
 
 /** Of `content`, which is stored with the job. */
@@ -51,37 +50,6 @@ export interface BundleCode {
 }
 
 export type JobCode = LocalCode | SourceCode | BundleCode
-
-const TEXT_FIELDS: Readonly<Record<JobCode['kind'], readonly string[]>> = {
-  local: [],
-  source: ['cwd', 'program'],
-  bundle: ['cwd', 'firstRun', 'file', 'bundle'],
-}
-
-/** Checks the `code` of a submission, without running or decoding any of it. */
-export function parseCode(code: unknown): JobCode {
-  const { kind, content } = Object(code) as { kind?: unknown; content?: unknown }
-  if (typeof kind !== 'string' || !Object.hasOwn(TEXT_FIELDS, kind)) {
-    const kinds = Object.keys(TEXT_FIELDS).join(', ')
-    throw new InvalidInputError(`code.kind must be one of ${kinds}.`)
-  }
-  const fields = Object(content) as Record<string, unknown>
-  if (fields.version !== CODE_VERSION) {
-    throw new InvalidInputError(
-      `code.content.version must be ${CODE_VERSION}. Use the same release of flinklet for the client and the server.`,
-    )
-  }
-  for (const name of TEXT_FIELDS[kind as JobCode['kind']]) {
-    if (typeof fields[name] !== 'string') {
-      throw new InvalidInputError(`code.content.${name} must be text.`)
-    }
-  }
-  const { args } = fields
-  if (kind === 'bundle' && !(Array.isArray(args) && args.every((arg) => typeof arg === 'string'))) {
-    throw new InvalidInputError('code.content.args must be a list of texts.')
-  }
-  return code as JobCode
-}
 
 /** The global symbol under which a bundle finds the package's exports. Stored bundles rely on it. */
 export const API_KEY = 'flinklet.api'

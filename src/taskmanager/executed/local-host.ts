@@ -1,5 +1,6 @@
 import { InvalidInputError, toThrowable } from '../../core/errors.js'
-import { type BundleCode, parseCode, type SourceCode } from '../../packaging/code-format.js'
+import type { BundleCode, SourceCode } from '../../packaging/code-format.js'
+import { parseCode } from '../../packaging/parse-code.js'
 import type { JobRuntimeOptions, Runtime, RuntimeCommand } from '../../runtime/protocol.js'
 import type { JobProgram } from '../../streaming/program.js'
 import type { UserCode } from '../gateway.js'
