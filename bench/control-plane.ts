@@ -55,16 +55,15 @@ export const start: Scenario = {
   },
 }
 
-/** The median of `round` on a new cluster of each side. */
-async function compare(
+/** Measures the median of `round` on a new cluster of a side. */
+async function onNewCluster(
   lab: Lab,
   rounds: Rounds,
   round: (rest: Rest, graphs: Graphs) => Promise<number>,
-): Promise<Record<Side, number>> {
+): Promise<(side: Side) => Promise<number>> {
   const graphs = await lab.graphs()
-  return lab.both((side) =>
-    using(lab.start(side), ({ rest }) => warmMedian(rounds, () => round(rest, graphs))),
-  )
+  return (side) =>
+    using(lab.start(side), ({ rest }) => warmMedian(rounds, () => round(rest, graphs)))
 }
 
 async function lifecycleRound(rest: Rest, graphs: Graphs): Promise<number> {
@@ -92,12 +91,8 @@ export const lifecycle: Scenario = {
   method:
     'Upload a keyed job of two vertices with its jar, wait until its tasks run, take a savepoint, cancel, upload it again from the savepoint, wait, cancel. Median of 11 rounds after 20, on a new cluster. The sides take turns; median of 3 clusters.',
   async run(lab) {
-    const graphs = await lab.graphs()
-    const figures = await lab.inTurns({ warmUp: 0, measured: 3 }, (side) =>
-      using(lab.start(side), ({ rest }) =>
-        warmMedian({ warmUp: 20, measured: 11 }, () => lifecycleRound(rest, graphs)),
-      ),
-    )
+    const measure = await onNewCluster(lab, { warmUp: 20, measured: 11 }, lifecycleRound)
+    const figures = await lab.inTurns({ warmUp: 0, measured: 3 }, measure)
     const work = 'Submit, run, savepoint, cancel, restore, cancel'
     return [{ work, unit: 'ms', goal: 20, ...figures }]
   },
@@ -134,7 +129,7 @@ export const burst: Scenario = {
     "Upload that job 200 times over 16 connections, until none is INITIALIZING. Four get slots and the others wait. Median of 3 rounds after 1. The second row sends Flinklet the same job as a JSON plan, which Flink does not take, against Flink's uploads.",
   async run(lab) {
     const rounds = { warmUp: 1, measured: 3 }
-    const { flink, flinklet } = await compare(lab, rounds, burstOfUploads)
+    const { flink, flinklet } = await lab.both(await onNewCluster(lab, rounds, burstOfUploads))
     const plan = { ...readUpload((await lab.graphs()).small).getJobGraph().plan, jobId: undefined }
     const asPlans = await using(lab.start('flinklet'), ({ rest }) =>
       warmMedian(rounds, () =>
@@ -169,7 +164,7 @@ export const wide: Scenario = {
   method:
     'Upload that job at parallelism 10,000, until it is no longer INITIALIZING. Its 20,000 subtasks then wait for slots. Median of 3 rounds after 10.',
   async run(lab) {
-    const figures = await compare(lab, { warmUp: 10, measured: 3 }, wideRound)
+    const figures = await lab.both(await onNewCluster(lab, { warmUp: 10, measured: 3 }, wideRound))
     const work = 'A shuffled job of parallelism 10,000, submitted to built'
     return [{ work, unit: 'ms', goal: 10, ...figures }]
   },
@@ -190,7 +185,9 @@ export const requests: Scenario = {
   method:
     "A running job's status and /overview in turn, on 32 connections with one request in flight each. The client runs on the same cores. Median of 5 rounds of three seconds, after the 25 that the JVM needs to warm up.",
   async run(lab) {
-    const figures = await compare(lab, { warmUp: 25, measured: 5 }, requestsRound)
+    const figures = await lab.both(
+      await onNewCluster(lab, { warmUp: 25, measured: 5 }, requestsRound),
+    )
     return [{ work: 'Status and overview requests', unit: 'per second', goal: 2, ...figures }]
   },
 }

@@ -30,7 +30,7 @@ export class DealtSource {
   constructor(head: Operator, { source, watermarks }: Described, wake: () => void) {
     this.#head = head
     this.#builtIn = 'builtIn' in source
-    this.#source = Promise.resolve(resolveSource(source))
+    this.#source = resolveSource(source)
     const splits = async (): Promise<unknown[]> => this.#splits
     this.feed = new SourceFeed(
       { wake, awaits: () => false },
