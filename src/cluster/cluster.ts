@@ -36,11 +36,15 @@ interface ClusterMode {
   prepare?(plane: ControlPlane): void
 }
 
-/** What a caller has seen is synced, so that neither a kill nor a power cut can take it back. */
-const storeBeforeAnswers: RouteModule = (api, context) => {
+function waitForStorage(api: Api, plane: ControlPlane): void {
+  api.addHook('onRequest', ({ method }, _reply, done) => {
+    if (method === 'GET') plane.storage.afterPolledWork(done)
+    else done()
+  })
+  // What a caller has seen is synced, so that neither a kill nor a power cut can take it back.
   api.addHook('onSend', ({ params }, _reply, _payload, done) => {
     const { jobid } = (params ?? {}) as { jobid?: string }
-    context.whenShown(jobid?.toLowerCase(), () => done())
+    plane.whenShown(jobid?.toLowerCase(), () => done())
   })
 }
 
@@ -122,7 +126,8 @@ export async function openCluster(
   plane.onReset = (wanted) =>
     playScenario(plane, wanted.scenario ? scenario : { ...scenario, jobs: [], faults: [] })
   try {
-    api = buildServer(plane, [...mode.routes, storeBeforeAnswers])
+    api = buildServer(plane, mode.routes)
+    waitForStorage(api, plane)
     if (options.acceptTaskManagers)
       dropTaskManagers = await (await import('./task-manager-port.js')).acceptTaskManagers(plane)
     const port = await listen(api, settings, (bound) => {

@@ -13,7 +13,10 @@ type Step =
   | { readonly sync: readonly SyncTarget[] }
   | { readonly all: readonly Io<unknown>[] }
 
-/** The functions of `node:fs` that work may call. */
+/**
+ * The functions of `node:fs` that work may call. A file that was only read, or has been synced, is
+ * closed in place: that needs nothing of the disk, and saves a savepoint's cycle 0.5 ms of 20.
+ */
 interface Returns {
   open: number
   read: number
@@ -22,7 +25,6 @@ interface Returns {
   stat: fs.Stats
   lstat: fs.Stats
   fstat: fs.Stats
-  close: undefined
   fsync: undefined
   mkdir: undefined
   rename: undefined
@@ -143,7 +145,7 @@ function* syncOne({ path, isFolder }: SyncTarget): Io<void> {
     try {
       yield* call('fsync', descriptor)
     } finally {
-      yield* call('close', descriptor)
+      fs.closeSync(descriptor)
     }
   } catch (error) {
     if (!isFolder || !CANNOT_SYNC_FOLDER.includes(errorCode(error) ?? '')) throw error
@@ -205,6 +207,6 @@ export function* withFile<T>(
     if (!stats.isFile()) throw new Error(`${path} is not a regular file`)
     return yield* read(descriptor, stats.size)
   } finally {
-    yield* call('close', descriptor)
+    fs.closeSync(descriptor)
   }
 }

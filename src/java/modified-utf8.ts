@@ -24,6 +24,7 @@ export function encodeModifiedUtf8(text: string): Buffer {
 
 /** Undefined if the bytes are malformed. */
 export function decodeModifiedUtf8(bytes: Buffer): string | undefined {
+  // Nearly all text is, and a graph is then read in three quarters of the time.
   if (isAscii(bytes)) return bytes.toString('latin1')
   const units = Buffer.allocUnsafe(bytes.length * 2)
   let size = 0

@@ -107,9 +107,9 @@ export class JobHistory {
 
   /** The other runs of the same job, oldest first. Flink's default name says nothing of the job. */
   otherRunsOf(own: JobRun): JobRun[] {
+    const isNamed = !DEFAULT_NAME.test(own.name)
     const isAlike = ({ name, operators }: JobRun): boolean =>
-      (name === own.name && !DEFAULT_NAME.test(name)) ||
-      [...operators].some((key) => own.operators.has(key))
+      (isNamed && name === own.name) || [...operators].some((key) => own.operators.has(key))
     const runs = this.#runsByName.get(stemOf(own.name)) ?? []
     return runs.filter((run) => run !== own && isAlike(run))
   }

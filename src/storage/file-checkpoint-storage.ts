@@ -18,14 +18,20 @@ import { makingFolder } from '../core/make-folder.js'
 import type { Random } from '../core/random.js'
 import type { StoredJob } from '../dispatcher/job-store.js'
 import type { Disk } from './disk.js'
-import { exists, inProgressPath, ioError, removeIfEmpty } from './files.js'
+import { exists, inProgressPath, ioError, isFolder, removeIfEmpty } from './files.js'
 import { withStateFiles } from './flink-state-files.js'
 import type { OwnCheckpoints } from './own-checkpoints.js'
 import { child, confined, type Paths, type Place } from './paths.js'
 import { readingSnapshot } from './read-snapshot.js'
-import { abandonSnapshot, deleteSnapshot, writeSnapshot } from './write-snapshot.js'
+import {
+  abandonSnapshot,
+  deleteSnapshot,
+  requireFreePlace,
+  writeSnapshot,
+} from './write-snapshot.js'
 
 const JOB_FOLDER = /[0-9a-f]{32}$/
+const POLLED = { isPolled: true }
 
 /** Where a running job's checkpoints go. */
 interface JobFolder {
@@ -91,11 +97,11 @@ export class FileCheckpointStorage implements CheckpointStorage {
   }
 
   savepointLocation(jobId: JobId, directory: CallerPath, done: Done<SnapshotLocation>): void {
-    this.#disk.run(jobId, this.#savepointLocation(jobId, directory), done)
+    this.#disk.run(jobId, this.#savepointLocation(jobId, directory), done, POLLED)
   }
 
   load(path: CallerPath, done: Done<CompletedCheckpoint>): void {
-    this.#disk.run(`path ${path.path}`, this.loading(path), done)
+    this.#disk.run(`path ${path.path}`, this.loading(path), done, POLLED)
   }
 
   *loading({ path, trusted }: CallerPath): Io<CompletedCheckpoint> {
@@ -131,7 +137,7 @@ export class FileCheckpointStorage implements CheckpointStorage {
   }
 
   dispose(path: CallerPath, done: Done): void {
-    this.#disk.run(`path ${path.path}`, this.#dispose(path), done)
+    this.#disk.run(`path ${path.path}`, this.#dispose(path), done, POLLED)
   }
 
   release(jobId: JobId): void {
@@ -193,6 +199,7 @@ export class FileCheckpointStorage implements CheckpointStorage {
       (this.#recovered.has(jobId) && !flat) || (seeded && !this.#ofThisRun.has(folder.external))
     function* write(snapshot: Snapshot, replaces: boolean): Io<CompletedCheckpoint> {
       jobFolder.writable = false
+      if (!replaces) yield* requireFreePlace(folder)
       const written = yield* writeSnapshot(folder, snapshot, { replaces })
       jobFolder.writable = true
       return { snapshot: written, externalPath: folder.external, trusted }
@@ -217,7 +224,7 @@ export class FileCheckpointStorage implements CheckpointStorage {
   *#savepointLocation(jobId: JobId, directory: CallerPath): Io<SnapshotLocation> {
     const base = this.#options.paths.resolve(directory)
     try {
-      yield* makingFolder(base.local)
+      if (!(yield* isFolder(base.local))) yield* makingFolder(base.local)
     } catch (error) {
       throw ioError(`Failed to create savepoint directory at ${directory.path}`, error)
     }
@@ -230,7 +237,7 @@ export class FileCheckpointStorage implements CheckpointStorage {
       return { snapshot: written, externalPath: folder.external, trusted: directory.trusted }
     }
     return this.#location(jobId, folder, (snapshot, _options, done) =>
-      this.#disk.run(jobId, write(snapshot), done),
+      this.#disk.run(jobId, write(snapshot), done, POLLED),
     )
   }
 

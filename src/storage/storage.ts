@@ -43,6 +43,8 @@ export interface Storage {
   readonly results: JobResultStore
   /** Calls back once all that an answer could show is synced: of one job, or else of any. */
   whenShown(jobId: JobId | undefined, proceed: () => void): void
+  /** Calls back once no savepoint is being written, read or deleted, or after a moment at most. */
+  afterPolledWork(proceed: () => void): void
   /** Calls back once no write is under way. The three methods below are for such a moment. */
   whenIdle(proceed: () => void): void
   /** Forgets ended jobs, and all else that is not kept, as a new JobManager does. Snapshots stay. */
@@ -82,6 +84,7 @@ export function openStorage(options: StorageOptions): Storage {
     jars,
     results,
     whenShown: (jobId, proceed) => disk.whenShown(jobId, proceed),
+    afterPolledWork: (proceed) => disk.afterPolledWork(proceed),
     whenIdle: (proceed) => disk.whenIdle(proceed),
     forget(kept) {
       forgetJobs(kept.runningJobs)

@@ -26,10 +26,6 @@ export function* writeSnapshot(
   { replaces = false } = {},
 ): Io<Snapshot> {
   const building = inProgressPath(folder.local)
-  if (!replaces && (yield* exists(join(folder.local, METADATA)))) {
-    yield* abandonSnapshot(folder)
-    throw ioError(`Target file ${folder.external}/${METADATA} already exists.`)
-  }
   let renamed = false
   try {
     confined(folder)
@@ -57,6 +53,13 @@ export function* writeSnapshot(
     yield* attempt(removeUnfinished(renamed ? folder.local : building))
     throw ioError(`Could not write the snapshot ${folder.external}: ${messageOf(error)}`)
   }
+}
+
+/** Gives up in Flink's words, and before any writing, if a snapshot is in the way. */
+export function* requireFreePlace(folder: Place): Io<void> {
+  if (!(yield* exists(join(folder.local, METADATA)))) return
+  yield* abandonSnapshot(folder)
+  throw ioError(`Target file ${folder.external}/${METADATA} already exists.`)
 }
 
 /** What it cannot remove stays hidden. */

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import t, { type Test } from 'tap'
 import { StateFiles } from '../../src/runtime/state/state-files.js'
+import { MAX_POLL_WAIT_MS } from '../../src/storage/disk.js'
 import { until } from '../code/support.js'
 import { EVERY_SECOND, simCluster } from '../simulation/support.js'
 import { temporaryFolder } from '../support/folders.js'
@@ -131,6 +132,39 @@ t.test('while the disk stalls, a checkpoint is in progress and the server answer
   t.equal(await status(jobId), 'RUNNING')
   resume()
   t.equal(await taken, 1)
+})
+
+t.test('while the disk stalls, a savepoint is in progress and the server answers', async (t) => {
+  const disk = watchDisk(t)
+  const { client, savepoint, start, status } = await storedCluster(t, 'real')
+  const jobId = await start()
+  await client.waitForTasks(jobId)
+  const resume = disk.stall()
+  const poll = await savepoint(jobId)
+  await disk.stalled()
+  t.equal((await poll()).status.id, 'IN_PROGRESS')
+  t.equal(await status(jobId), 'RUNNING')
+  resume()
+  await until(async () => (await poll()).operation?.location)
+})
+
+t.test('on a disk that is quick enough, the first poll has the outcome', async (t) => {
+  // However busy the machine is, the wait does not run out.
+  const { setTimeout: original } = globalThis
+  const patient = (action: () => void, ms: number, ...args: []) =>
+    original(action, ms === MAX_POLL_WAIT_MS ? 600_000 : ms, ...args)
+  t.intercept(globalThis, 'setTimeout', { value: patient as any })
+  const { client, get, savepoint, start, succeed } = await simCluster(t, { clock: 'real' })
+  const jobId = await start()
+  await client.waitForTasks(jobId)
+
+  const { location } = (await (await savepoint(jobId))()).operation
+  t.match(location, /^s3:\/\/bucket\/savepoints\/savepoint-/)
+  const restored = await start({}, { savepointPath: location })
+  const { jobs } = await get('/jobs/overview')
+  t.equal(jobs.find(({ jid }: any) => jid === restored).state, 'RUNNING')
+  const disposal = await succeed('POST', '/savepoint-disposal', { 'savepoint-path': location })
+  t.equal((await get(`/savepoint-disposal/${disposal['request-id']}`)).status.id, 'COMPLETED')
 })
 
 t.test('a job that fails while its checkpoint is synced restores the one before', async (t) => {
