@@ -89,10 +89,10 @@ async function lifecycleRound(rest: Rest, graphs: Graphs): Promise<number> {
 export const lifecycle: Scenario = {
   name: 'lifecycle',
   method:
-    'Upload a keyed job of two vertices with its jar, wait until its tasks run, take a savepoint, cancel, upload it again from the savepoint, wait, cancel. Median of 11 rounds after 20, on a new cluster. The sides take turns; median of 3 clusters.',
+    'Upload a keyed job of two vertices with its jar, wait until its tasks run, take a savepoint, cancel, upload it again from the savepoint, wait, cancel. Median of 11 rounds after 20, on a new cluster. The sides take turns; median of 7 clusters.',
   async run(lab) {
     const measure = await onNewCluster(lab, { warmUp: 20, measured: 11 }, lifecycleRound)
-    const figures = await lab.inTurns({ warmUp: 0, measured: 3 }, measure)
+    const figures = await lab.inTurns({ warmUp: 0, measured: 7 }, measure)
     const work = 'Submit, run, savepoint, cancel, restore, cancel'
     return [{ work, unit: 'ms', goal: 20, ...figures }]
   },
