@@ -1,5 +1,3 @@
-import { isAscii } from 'node:buffer'
-
 // Java's modified UTF-8 encodes each UTF-16 unit alone, and NUL in two bytes. No codec of Node's does.
 
 export function encodeModifiedUtf8(text: string): Buffer {
@@ -23,9 +21,11 @@ export function encodeModifiedUtf8(text: string): Buffer {
 }
 
 /** Undefined if the bytes are malformed. */
-export function decodeModifiedUtf8(bytes: Buffer): string | undefined {
-  // Nearly all text is, and a graph is then read in three quarters of the time.
-  if (isAscii(bytes)) return bytes.toString('latin1')
+export function decodeModifiedUtf8(source: Buffer, start: number, end: number): string | undefined {
+  const latin1 = source.toString('latin1', start, end)
+  // Nearly all text is ASCII, and a graph is then read in three quarters of the time.
+  if (!/[\x80-\xff]/.test(latin1)) return latin1
+  const bytes = source.subarray(start, end)
   const units = Buffer.allocUnsafe(bytes.length * 2)
   let size = 0
   for (let index = 0; index < bytes.length; ) {

@@ -140,13 +140,12 @@ export function ignoredFields(
   const route = FLINK_ROUTES.get(`${method} ${routeUrl}`)
   if (!route) return undefined
   const { deprecatedFields, uploads } = FLINK_RELEASES[version]
-  const ignored = (part: keyof RequestFields): string[] => {
-    const known = [
-      route[part],
-      deprecatedFields && route.deprecated?.[part],
-      uploads === 'StreamGraph' && route.ofStreamGraphs?.[part],
-    ].flat()
-    return keysOf(request[part]).filter((key) => !known.includes(key))
-  }
+  const known = [
+    route,
+    deprecatedFields ? route.deprecated : undefined,
+    uploads === 'StreamGraph' ? route.ofStreamGraphs : undefined,
+  ]
+  const ignored = (part: keyof RequestFields): string[] =>
+    keysOf(request[part]).filter((key) => !known.some((fields) => fields?.[part]?.includes(key)))
   return { query: ignored('query'), body: route.anyBody ? [] : ignored('body') }
 }

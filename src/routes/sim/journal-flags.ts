@@ -51,8 +51,9 @@ function ignored(request: FastifyRequest, route: string, version: FlinkVersion):
   // A JSON plan is Flinklet's own way in, and has its own checks.
   const isPlan = method === 'POST' && route === '/jobs' && !uploadedFiles(request)
   const sent = { query, body: isPlan ? undefined : request.body }
+  const unread = ignoredFields(version, method, route, sent)
   const flagsOf = (part: 'query' | 'body', noun: string): JournalFlag[] =>
-    (ignoredFields(version, method, route, sent)?.[part] ?? []).slice(0, MAX_FLAGS).map((name) => {
+    (unread?.[part] ?? []).slice(0, MAX_FLAGS).map((name) => {
       const reader = FLINK_VERSIONS.find(
         (other) => !ignoredFields(other, method, route, { [part]: { [name]: 0 } })?.[part].length,
       )

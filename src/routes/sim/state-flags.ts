@@ -18,14 +18,14 @@ function isLive({ jobId }: JobRun, { dispatcher }: RouteContext): boolean {
 }
 
 /** Flags `run` if an earlier request has submitted the same job unanswered, or a later one again. */
-function secondCopy(run: JobRun, context: RouteContext): JournalFlag[] {
-  const pairs = context.journal.history
-    .otherRunsOf(run)
-    .filter((other) => other.request !== undefined && other.request !== run.request)
-    .filter((other) => isLive(other, context))
-    .map((other) => ((other.request ?? 0) < (run.request ?? 0) ? [other, run] : [run, other]))
-  const [first, second] = pairs.findLast(([earlier]) => earlier?.unconfirmed) ?? []
-  if (!first || !second) return []
+function secondCopy(run: JobRun, others: readonly JobRun[], context: RouteContext): JournalFlag[] {
+  const { request: own = 0 } = run
+  const copy = others.findLast((other) => {
+    const { request = own } = other
+    return request !== own && (request < own ? other : run).unconfirmed && isLive(other, context)
+  })
+  if (!copy) return []
+  const [first, second] = (copy.request ?? own) < own ? [copy, run] : [run, copy]
   first.unconfirmed = false
   const message = `Job ${second.jobId} is a second copy of ${first.jobId}, whose submission took effect although its reply was lost. Give the job an id, or look for it before sending it again.`
   return [{ kind: 'second-copy-after-lost-reply', message }]
@@ -33,10 +33,12 @@ function secondCopy(run: JobRun, context: RouteContext): JournalFlag[] {
 
 /** The caller has no answer, and may send its jobs again. Until then it can still be told. */
 export function noteLostReply(exchange: Exchange, context: RouteContext): void {
+  const { journal } = context
   for (const run of awaitingReply.get(exchange) ?? []) {
     if (run.unconfirmed !== undefined) continue
     run.unconfirmed = true
-    if (isLive(run, context)) context.journal.flag(exchange, secondCopy(run, context))
+    if (isLive(run, context))
+      journal.flag(exchange, secondCopy(run, journal.history.otherRunsOf(run), context))
   }
 }
 
@@ -80,7 +82,7 @@ export function watchSubmission(jobId: JobId, exchange: Exchange, context: Route
   run.request = exchange.sequence
   awaitingReply.set(exchange, [...(awaitingReply.get(exchange) ?? []), run])
   const others = journal.history.otherRunsOf(run)
-  journal.flag(exchange, [...secondCopy(run, context), ...forgottenSavepoint(job, others)])
+  journal.flag(exchange, [...secondCopy(run, others, context), ...forgottenSavepoint(job, others)])
   if (!job.jobGraph.savepoint) return
   const judge = (now: AccessExecutionGraph): boolean => {
     journal.flag(exchange, restoreFlags(now, run, journal.history))
