@@ -21,18 +21,23 @@ t.test('gzipped files read like plain ones, whatever their names', async (t) => 
   )
 })
 
-t.test('a file is unpacked once, unless there are too many to keep', async (t) => {
-  const unpackings = t.capture(TextFile.prototype, 'inflate', TextFile.prototype.inflate)
-  for (const [files, expected] of [
-    [1, 1],
-    [5, 5],
-    [103, 106],
-  ] as const) {
-    const folder = folderWith(t)
-    for (const n of range(1, files)) writeFileSync(join(folder, `${n}.gz`), gzipSync(`${n}\n`))
-    t.strictSame(ascending(await collect(localEnv(2).readTextFile(folder))), range(1, files))
-    t.equal(unpackings().length, expected)
-  }
+t.test('many files are read whole, and a subtask has one unpacked at a time', async (t) => {
+  const unpacked = new Set<TextFile>()
+  let most = 0
+  const { inflate, close } = TextFile.prototype
+  t.capture(TextFile.prototype, 'inflate', async function (this: TextFile, signal) {
+    await inflate.call(this, signal)
+    most = Math.max(most, unpacked.add(this).size)
+  })
+  t.capture(TextFile.prototype, 'close', function (this: TextFile) {
+    unpacked.delete(this)
+    close.call(this)
+  })
+  const folder = folderWith(t)
+  for (const n of range(1, 103)) writeFileSync(join(folder, `${n}.gz`), gzipSync(`${n}\n`))
+  t.strictSame(ascending(await collect(localEnv(2).readTextFile(folder))), range(1, 103))
+  t.ok(most === 1 || most === 2, `${most} at once`)
+  t.equal(unpacked.size, 0)
 })
 
 t.test('a damaged file, and a bad row in a whole one, are named', async (t) => {

@@ -65,25 +65,31 @@ function counting(limit: number): Resolved {
 
 const FIRE_TIME = 'fire-time'
 
+interface Beat {
+  start(time: number, window: TimeWindow, context: TriggerContext): void
+  onTimer(time: number, window: TimeWindow, context: TriggerContext): TriggerResult
+  onMerge(window: TimeWindow, context: OnMergeContext): void
+}
+
 /** One timer after another, at multiples of an interval, up to the window's end. */
-function beatOf(intervalMs: number, register: Register) {
+function beatOf(intervalMs: number, register: Register): Beat {
   const next = (last: number, { end }: TimeWindow, context: TriggerContext): void => {
     const time = Math.min(last + intervalMs, end - 1)
     context.valueState(FIRE_TIME).update(time)
     context[register](time)
   }
   return {
-    start(time: number, window: TimeWindow, context: TriggerContext): void {
+    start(time, window, context) {
       if (context.valueState(FIRE_TIME).value() !== undefined) return
       next(time - (time % intervalMs), window, context)
     },
-    onTimer(time: number, window: TimeWindow, context: TriggerContext): TriggerResult {
+    onTimer(time, window, context) {
       if (time === window.end - 1) return 'FIRE'
       if (time !== context.valueState(FIRE_TIME).value()) return 'CONTINUE'
       next(time, window, context)
       return 'FIRE'
     },
-    onMerge(_: TimeWindow, context: OnMergeContext): void {
+    onMerge(_, context) {
       context.mergeState<number>(FIRE_TIME, Math.min)
       const time = context.valueState<number>(FIRE_TIME).value()
       if (time !== undefined) context[register](time)

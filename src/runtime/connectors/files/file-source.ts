@@ -21,7 +21,6 @@ import {
   splitFile,
 } from './file-splits.js'
 import { complete, type Fingerprint, fingerprintOf, matches } from './fingerprint.js'
-import { KeptTexts } from './kept-texts.js'
 import { type ListedFile, listFiles } from './list-files.js'
 import { TextFile } from './text-file.js'
 
@@ -54,7 +53,6 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
   readonly bounded = true
   readonly #options: FileSourceOptions
   readonly #format: RowFormat<Layout>
-  readonly #texts = new KeptTexts()
   #files: FileInput['files'] = new Map()
 
   constructor(options: FileSourceOptions, format: RowFormat<Layout>) {
@@ -78,7 +76,7 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
     const { path, runId } = this.#options
     const before = ownInput<FileInput>(stored, KIND, task)
     let added: FileSplit<Layout>[] = []
-    if (!before) await this.#fingerprintAll(task.parallelism)
+    if (!before) await this.#fingerprintAll()
     else if (before.runId === runId && before.path === path) this.#files = before.files
     else added = await this.#survey(this.#listAgain(before), task.parallelism, before)
     const adopt = (split: FileSplit<Layout>): FileSplit<Layout> => {
@@ -102,8 +100,6 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
     split: FileSplit<Layout>,
     context: SourceContext,
   ): Iterable<Batch<Layout>> | AsyncIterable<Batch<Layout>> {
-    const kept = this.#texts.take(split.path)
-    if (kept) return this.#read(() => kept, split, context)
     const open = (): TextFile => new TextFile(split.path, this.#options.encoding)
     const probe = open()
     try {
@@ -180,7 +176,7 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
     const files = new Map<string, Fingerprint>()
     const splits: FileSplit<Layout>[][] = []
     for (const { name } of listed) {
-      await this.#withFile(name, parallelism, async (file) => {
+      await this.#withFile(name, async (file) => {
         const known = before?.files.get(name)
         const same = !known || (await complete(matches(file, known)))
         const start = same ? rowAfter(file, known?.size ?? 0) : undefined
@@ -213,13 +209,10 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
   }
 
   /** For a snapshot without fingerprints. The files are taken to be those that it was reading. */
-  async #fingerprintAll(parallelism: number): Promise<void> {
+  async #fingerprintAll(): Promise<void> {
     const files = new Map<string, Fingerprint>()
     for (const { name } of listFiles(this.#options.path)) {
-      files.set(
-        name,
-        await this.#withFile(name, parallelism, (file) => complete(fingerprintOf(file))),
-      )
+      files.set(name, await this.#withFile(name, (file) => complete(fingerprintOf(file))))
     }
     this.#files = files
   }
@@ -235,21 +228,13 @@ export class FileSource<Layout> implements ResumableSource<FileSplit<Layout>> {
     }
   }
 
-  async #withFile<T>(
-    name: string,
-    subtasks: number,
-    use: (file: TextFile) => Promise<T>,
-  ): Promise<T> {
+  async #withFile<T>(name: string, use: (file: TextFile) => Promise<T>): Promise<T> {
     const file = new TextFile(join(this.#options.path, name), this.#options.encoding)
-    let unpacked = false
     try {
       if (file.gzipped) await file.inflate()
-      const result = await use(file)
-      unpacked = file.gzipped
-      return result
+      return await use(file)
     } finally {
-      if (unpacked) this.#texts.keep(file, subtasks)
-      else file.close()
+      file.close()
     }
   }
 }
