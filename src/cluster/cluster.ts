@@ -36,15 +36,11 @@ interface ClusterMode {
   prepare?(plane: ControlPlane): void
 }
 
-function waitForStorage(api: Api, plane: ControlPlane): void {
-  api.addHook('onRequest', ({ method }, _reply, done) => {
-    if (method === 'GET') plane.storage.afterPolledWork(done)
-    else done()
-  })
-  // What a caller has seen is synced, so that neither a kill nor a power cut can take it back.
+/** What a caller has seen is synced, so that neither a kill nor a power cut can take it back. */
+const storeBeforeAnswers: RouteModule = (api, context) => {
   api.addHook('onSend', ({ params }, _reply, _payload, done) => {
     const { jobid } = (params ?? {}) as { jobid?: string }
-    plane.whenShown(jobid?.toLowerCase(), () => done())
+    context.whenShown(jobid?.toLowerCase(), () => done())
   })
 }
 
@@ -126,8 +122,7 @@ export async function openCluster(
   plane.onReset = (wanted) =>
     playScenario(plane, wanted.scenario ? scenario : { ...scenario, jobs: [], faults: [] })
   try {
-    api = buildServer(plane, mode.routes)
-    waitForStorage(api, plane)
+    api = buildServer(plane, [...mode.routes, storeBeforeAnswers])
     if (options.acceptTaskManagers)
       dropTaskManagers = await (await import('./task-manager-port.js')).acceptTaskManagers(plane)
     const port = await listen(api, settings, (bound) => {

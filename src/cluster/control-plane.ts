@@ -19,6 +19,7 @@ import { Journal } from '../simulation/journal.js'
 import { FILES_DIR, JOURNAL_SIZE } from '../simulation/options.js'
 import { ClusterRecord } from '../simulation/record/cluster-record.js'
 import type { JarStore } from '../storage/jar-store.js'
+import type { PollGate } from '../storage/poll-gate.js'
 import { openStorage, type Storage } from '../storage/storage.js'
 import type { LocalJob } from '../taskmanager/executed/local-host.js'
 import { CLOCK_SPEED } from '../taskmanager/options.js'
@@ -40,6 +41,7 @@ export class ControlPlane implements RouteContext {
   readonly logger: Logger
   readonly storage: Storage
   readonly jars: JarStore
+  readonly polls: PollGate
   readonly jarBindings: JarBindings
   readonly uploadedJars: UploadedJars
   /** For each request that has no answer yet, the way to cut it off. */
@@ -89,6 +91,7 @@ export class ControlPlane implements RouteContext {
       logger: this.logger,
     })
     this.jars = this.storage.jars
+    this.polls = this.storage.polls
     this.uploadedJars = new UploadedJars({ ...settings, store: this.jars, bindings: jarBindings })
     try {
       this.#build(random)

@@ -11,6 +11,7 @@ import type { Faults } from '../simulation/faults.js'
 import type { Journal } from '../simulation/journal.js'
 import type { ClusterRecord } from '../simulation/record/cluster-record.js'
 import type { JarStore } from '../storage/jar-store.js'
+import type { PollGate } from '../storage/poll-gate.js'
 import type { ResourceManager } from '../taskmanager/resource-manager.js'
 import type { TaskExecutors } from '../taskmanager/task-executors.js'
 
@@ -23,6 +24,7 @@ export interface RouteContext {
   readonly resourceManager: ResourceManager
   readonly taskExecutors: TaskExecutors
   readonly jars: JarStore
+  readonly polls: PollGate
   readonly jarBindings: JarBindings
   readonly uploadedJars: UploadedJars
   readonly faults: Faults

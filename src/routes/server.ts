@@ -13,6 +13,7 @@ import {
 import { parseJson } from './json.js'
 import { readForms } from './multipart.js'
 import { MAX_CONTENT_LENGTH } from './options.js'
+import { gatePolls } from './polls.js'
 import { limitRequestHead, losesBody, MAX_HEAD_READ, refuseUnreadable } from './request-head.js'
 import { guardRequests } from './safety.js'
 import { SchemaViolation, validatorCompiler } from './validation.js'
@@ -109,6 +110,7 @@ export function createApi(context: RouteContext): Api {
   })
   limitRequestHead(api, context)
   guardRequests(api, context)
+  gatePolls(api, context)
   return api
 }
 

@@ -3,24 +3,10 @@ import { at, messageOf, toThrowable } from '../core/errors.js'
 import { type Io, type Result, runLater, runNow, together } from '../core/io.js'
 import type { Logger } from '../core/logger.js'
 
-/** The longest that a question waits for work whose outcome it may be about. */
-export const MAX_POLL_WAIT_MS = 10
-
-interface Urgency {
-  /** The control plane shows its effect already; see `whenShown`. */
-  readonly holdsAnswers?: boolean
-  /** A caller asks again and again until it is done; see `afterPolledWork`. */
-  readonly isPolled?: boolean
-}
-
-interface Request extends Urgency {
+interface Request {
   readonly work: Io<unknown>
   readonly done: Done<never>
-}
-
-interface Waiter {
-  isOver(): boolean
-  proceed(): void
+  readonly holdsAnswers: boolean
 }
 
 /** In an order that is safe to cut short anywhere. */
@@ -43,8 +29,7 @@ export class Disk {
   /** The first request of each key may be under way. */
   readonly #queues = new Map<string, Request[]>()
   readonly #postponed = new Map(PHASES.map((phase) => [phase, new Map<string, Io<unknown>>()]))
-  readonly #waiters = new Set<Waiter>()
-  #polledCount = 0
+  #waiters: { isOver(): boolean; proceed(): void }[] = []
   #working = false
 
   constructor({ waitsInPlace, logger }: DiskOptions) {
@@ -52,15 +37,15 @@ export class Disk {
     this.#logger = logger
   }
 
-  run<T>(key: string, work: Io<T>, done: Done<T>, urgency?: Urgency): void {
+  /** @param holdsAnswers The control plane shows its effect already; see `whenShown`. */
+  run<T>(key: string, work: Io<T>, done: Done<T>, { holdsAnswers = false } = {}): void {
     if (this.waitsInPlace) {
       this.flush()
       done(outcomeOf(at(runNow(together([work])), 0)))
       return
     }
     const queue = this.#queues.get(key) ?? []
-    queue.push({ work, done, ...urgency })
-    if (urgency?.isPolled) this.#polledCount++
+    queue.push({ work, done, holdsAnswers })
     this.#queues.set(key, queue)
     if (this.#working) return
     this.#working = true
@@ -106,26 +91,6 @@ export class Disk {
     this.#when(() => !keys.some(holds), proceed)
   }
 
-  /**
-   * Calls back once no polled work is left, or after `MAX_POLL_WAIT_MS`. The first poll then nearly
-   * always has the outcome, which takes an eighth off a cycle of savepoint and restore.
-   */
-  afterPolledWork(proceed: () => void): void {
-    const isOver = (): boolean => this.#polledCount === 0
-    if (isOver()) {
-      proceed()
-      return
-    }
-    const end = (): void => {
-      clearTimeout(timer)
-      this.#waiters.delete(waiter)
-      proceed()
-    }
-    const timer = setTimeout(end, MAX_POLL_WAIT_MS)
-    const waiter = { isOver, proceed: end }
-    this.#waiters.add(waiter)
-  }
-
   whenIdle(proceed: () => void): void {
     this.#when(() => this.#queues.size === 0, proceed)
   }
@@ -133,7 +98,7 @@ export class Disk {
   #when(isOver: () => boolean, proceed: () => void): void {
     this.flush()
     if (isOver()) proceed()
-    else this.#waiters.add({ isOver, proceed })
+    else this.#waiters.push({ isOver, proceed })
   }
 
   async #work(): Promise<void> {
@@ -142,13 +107,13 @@ export class Disk {
       const results = await runLater(together(batch.map(([, queue]) => at(queue, 0).work)))
       for (const [index, [key, queue]] of batch.entries()) {
         this.#guard(() => at(queue, 0).done(outcomeOf(at(results, index)) as Outcome<never>))
-        if (queue.shift()?.isPolled) this.#polledCount--
+        queue.shift()
         if (queue.length === 0) this.#queues.delete(key)
       }
-      // The events that the callbacks have queued come first: they may ask for the next step.
-      await Promise.resolve()
-      for (const waiter of [...this.#waiters])
-        if (waiter.isOver() && this.#waiters.delete(waiter)) this.#guard(waiter.proceed)
+      for (const waiter of this.#waiters.splice(0)) {
+        if (waiter.isOver()) this.#guard(waiter.proceed)
+        else this.#waiters.push(waiter)
+      }
     }
     this.#working = false
   }

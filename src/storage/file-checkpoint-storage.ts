@@ -18,10 +18,11 @@ import { makingFolder } from '../core/make-folder.js'
 import type { Random } from '../core/random.js'
 import type { StoredJob } from '../dispatcher/job-store.js'
 import type { Disk } from './disk.js'
-import { exists, inProgressPath, ioError, isFolder, removeIfEmpty } from './files.js'
+import { exists, inProgressPath, ioError, removeIfEmpty } from './files.js'
 import { withStateFiles } from './flink-state-files.js'
 import type { OwnCheckpoints } from './own-checkpoints.js'
 import { child, confined, type Paths, type Place } from './paths.js'
+import { PollGate } from './poll-gate.js'
 import { readingSnapshot } from './read-snapshot.js'
 import {
   abandonSnapshot,
@@ -31,7 +32,6 @@ import {
 } from './write-snapshot.js'
 
 const JOB_FOLDER = /[0-9a-f]{32}$/
-const POLLED = { isPolled: true }
 
 /** Where a running job's checkpoints go. */
 interface JobFolder {
@@ -53,6 +53,7 @@ interface FileCheckpointStorageOptions {
 
 export class FileCheckpointStorage implements CheckpointStorage {
   readonly own: OwnCheckpoints
+  readonly polls = new PollGate()
   readonly #options: FileCheckpointStorageOptions
   readonly #disk: Disk
   #random: Random
@@ -97,11 +98,11 @@ export class FileCheckpointStorage implements CheckpointStorage {
   }
 
   savepointLocation(jobId: JobId, directory: CallerPath, done: Done<SnapshotLocation>): void {
-    this.#disk.run(jobId, this.#savepointLocation(jobId, directory), done, POLLED)
+    this.#disk.run(jobId, this.#savepointLocation(jobId, directory), this.polls.closeUntil(done))
   }
 
   load(path: CallerPath, done: Done<CompletedCheckpoint>): void {
-    this.#disk.run(`path ${path.path}`, this.loading(path), done, POLLED)
+    this.#disk.run(`path ${path.path}`, this.loading(path), this.polls.closeUntil(done))
   }
 
   *loading({ path, trusted }: CallerPath): Io<CompletedCheckpoint> {
@@ -137,7 +138,7 @@ export class FileCheckpointStorage implements CheckpointStorage {
   }
 
   dispose(path: CallerPath, done: Done): void {
-    this.#disk.run(`path ${path.path}`, this.#dispose(path), done, POLLED)
+    this.#disk.run(`path ${path.path}`, this.#dispose(path), this.polls.closeUntil(done))
   }
 
   release(jobId: JobId): void {
@@ -224,7 +225,7 @@ export class FileCheckpointStorage implements CheckpointStorage {
   *#savepointLocation(jobId: JobId, directory: CallerPath): Io<SnapshotLocation> {
     const base = this.#options.paths.resolve(directory)
     try {
-      if (!(yield* isFolder(base.local))) yield* makingFolder(base.local)
+      yield* makingFolder(base.local)
     } catch (error) {
       throw ioError(`Failed to create savepoint directory at ${directory.path}`, error)
     }
@@ -237,7 +238,7 @@ export class FileCheckpointStorage implements CheckpointStorage {
       return { snapshot: written, externalPath: folder.external, trusted: directory.trusted }
     }
     return this.#location(jobId, folder, (snapshot, _options, done) =>
-      this.#disk.run(jobId, write(snapshot), done, POLLED),
+      this.#disk.run(jobId, write(snapshot), this.polls.closeUntil(done)),
     )
   }
 

@@ -18,6 +18,7 @@ import { lockDirectory } from './lock.js'
 import { MemoryJobStore } from './memory-job-store.js'
 import { OwnCheckpoints } from './own-checkpoints.js'
 import { Paths } from './paths.js'
+import type { PollGate } from './poll-gate.js'
 import { NewerFormatError, parseStored, type StoredFormat } from './stored-json.js'
 
 const DIRECTORY_FORMAT: StoredFormat = { format: 'flinklet-data-directory', version: 1 }
@@ -41,10 +42,9 @@ export interface Storage {
   readonly jobs: JobStore
   readonly jars: JarStore
   readonly results: JobResultStore
+  readonly polls: PollGate
   /** Calls back once all that an answer could show is synced: of one job, or else of any. */
   whenShown(jobId: JobId | undefined, proceed: () => void): void
-  /** Calls back once no savepoint is being written, read or deleted, or after a moment at most. */
-  afterPolledWork(proceed: () => void): void
   /** Calls back once no write is under way. The three methods below are for such a moment. */
   whenIdle(proceed: () => void): void
   /** Forgets ended jobs, and all else that is not kept, as a new JobManager does. Snapshots stay. */
@@ -83,8 +83,8 @@ export function openStorage(options: StorageOptions): Storage {
     jobs,
     jars,
     results,
+    polls: checkpoints.polls,
     whenShown: (jobId, proceed) => disk.whenShown(jobId, proceed),
-    afterPolledWork: (proceed) => disk.afterPolledWork(proceed),
     whenIdle: (proceed) => disk.whenIdle(proceed),
     forget(kept) {
       forgetJobs(kept.runningJobs)

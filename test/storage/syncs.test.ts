@@ -1,8 +1,10 @@
 import fs from 'node:fs'
+import { connect } from 'node:net'
 import { dirname, join } from 'node:path'
+import { text } from 'node:stream/consumers'
 import t, { type Test } from 'tap'
 import { StateFiles } from '../../src/runtime/state/state-files.js'
-import { MAX_POLL_WAIT_MS } from '../../src/storage/disk.js'
+import { MAX_POLL_WAIT_MS } from '../../src/storage/poll-gate.js'
 import { until } from '../code/support.js'
 import { EVERY_SECOND, simCluster } from '../simulation/support.js'
 import { temporaryFolder } from '../support/folders.js'
@@ -148,12 +150,37 @@ t.test('while the disk stalls, a savepoint is in progress and the server answers
   await until(async () => (await poll()).operation?.location)
 })
 
-t.test('on a disk that is quick enough, the first poll has the outcome', async (t) => {
-  // However busy the machine is, the wait does not run out.
+/** However busy the machine is, a poll's wait does not run out. */
+function pollsWaitLong(t: Test) {
   const { setTimeout: original } = globalThis
   const patient = (action: () => void, ms: number, ...args: []) =>
     original(action, ms === MAX_POLL_WAIT_MS ? 600_000 : ms, ...args)
   t.intercept(globalThis, 'setTimeout', { value: patient as any })
+}
+
+t.test('a poll that waits for the disk is not overtaken, and others do not wait', async (t) => {
+  pollsWaitLong(t)
+  const disk = watchDisk(t)
+  const { client, cluster, get, savepoint, start } = await storedCluster(t, 'real')
+  const jobId = await start()
+  await client.waitForTasks(jobId)
+  const resume = disk.stall()
+  await savepoint(jobId)
+  await disk.stalled()
+
+  const socket = connect(cluster.port, cluster.host)
+  const request = (line: string, connection: string) =>
+    `${line} HTTP/1.1\r\nhost: localhost\r\nconnection: ${connection}\r\n\r\n`
+  socket.write(request(`GET /jobs/${jobId}/status`, 'keep-alive') + request('GET /config', 'close'))
+  t.match(await text(socket), /"status":"RUNNING".*"flink-version"/s)
+  const paths = (await client.sim.journal()).entries.map(({ path }) => path)
+  t.strictSame(paths.slice(-2), [`/jobs/${jobId}/status`, '/config'])
+  t.has(await get(`/jobs/${jobId}/checkpoints`), { counts: { in_progress: 1 } })
+  resume()
+})
+
+t.test('on a disk that is quick enough, the first poll has the outcome', async (t) => {
+  pollsWaitLong(t)
   const { client, get, savepoint, start, succeed } = await simCluster(t, { clock: 'real' })
   const jobId = await start()
   await client.waitForTasks(jobId)
