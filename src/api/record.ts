@@ -3,7 +3,7 @@ import { type ExecutionState, JOB_STATUSES } from '../core/states.js'
 
 // What the record holds, as it is served. Times are those of the cluster's clock.
 
-export const EVENT_KINDS = [
+const EVENT_KINDS = [
   'job-submitted',
   'job-ended',
   'job-expired',

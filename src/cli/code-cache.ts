@@ -1,4 +1,5 @@
 import type { Script } from 'node:vm'
+import { orUndefined } from '../core/or-undefined.js'
 
 // An `import` of these would load all that they otherwise load on demand.
 const fs = process.getBuiltinModule('node:fs')
@@ -19,7 +20,7 @@ interface CacheOptions {
 
 /**
  * Compiles a script of ASCII text, from V8's bytecode for it if the folder has that. A start then
- * takes 130 ms of CPU time, and not 205.
+ * takes 130 ms of CPU time, and not 205. The cache only saves time, so no trouble with it is an error.
  */
 export function compileCached(filename: string, { folder, fills }: CacheOptions): Script {
   const bytes = fs.readFileSync(filename)
@@ -30,7 +31,7 @@ export function compileCached(filename: string, { folder, fills }: CacheOptions)
   // V8 would run bytecode of another source, and crash on bytecode that is damaged.
   const checksum = (bytecode: Buffer): number => crc32(bytecode, crc32(bytes))
 
-  const cachedData = attempt(() => {
+  const cachedData = orUndefined(() => {
     const stored = fs.readFileSync(cache)
     const bytecode = stored.subarray(0, -CHECKSUM_BYTES)
     return stored.readUInt32LE(bytecode.length) === checksum(bytecode) ? bytecode : undefined
@@ -43,7 +44,7 @@ export function compileCached(filename: string, { folder, fills }: CacheOptions)
     stored.writeUInt32LE(checksum(bytecode), bytecode.length)
     return stored
   }
-  if (fills && !cachedData) attempt(() => store(cache, compile))
+  if (fills && !cachedData) orUndefined(() => store(cache, compile))
   return script ?? new vm.Script(source, { filename, cachedData })
 }
 
@@ -51,7 +52,7 @@ export function compileCached(filename: string, { folder, fills }: CacheOptions)
 function store(file: string, content: () => Buffer): void {
   const folder = path.dirname(file)
   const unfinished = `${file}.${process.pid}.tmp`
-  attempt(() => fs.mkdirSync(folder))
+  orUndefined(() => fs.mkdirSync(folder))
   const others = fs.readdirSync(folder)
   if (others.length >= MAX_FILES) for (const name of others) fs.rmSync(path.join(folder, name))
   fs.writeFileSync(unfinished, '', { mode: 0o644 })
@@ -70,14 +71,5 @@ function compileWhole(source: string, filename: string): Script {
     return new vm.Script(source, { filename })
   } finally {
     v8.setFlagsFromString('--lazy')
-  }
-}
-
-/** The cache only saves time, so no trouble with it is an error. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action()
-  } catch {
-    return undefined
   }
 }

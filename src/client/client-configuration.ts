@@ -1,3 +1,4 @@
+import { knownOptions, MAX_TIMER_MS, nonNegative, refuse } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
 
 export interface ClientConfiguration {
@@ -36,29 +37,20 @@ export type ClientSettings = Readonly<typeof DEFAULTS> & {
 
 const DEFAULT_PORT = 8081
 
-/** Node's timers fire at once beyond this. */
-export const MAX_TIMER_MS = 2 ** 31 - 1
-
 const FIELDS = ['url', 'host', 'port', 'token', ...Object.keys(DEFAULTS)]
 
 /** An address that goes unread would send jobs to whatever cluster has the default one. */
 function checkAddressFields(configuration: ClientConfiguration): void {
   if (typeof configuration !== 'object' || configuration === null)
-    throw new InvalidInputError(
-      `A client takes a cluster's address as text, or a configuration, not ${configuration}.`,
-    )
+    refuse("A client's argument", "a cluster's address as text, or a configuration", configuration)
   for (const name of ['url', 'host', 'token'] as const) {
     const value = configuration[name]
     if (value !== undefined && typeof value !== 'string')
       throw new InvalidInputError(`A client's ${name} must be a string.`)
   }
   // Beside an address, other fields are welcome: what `startCluster` returns is a configuration.
-  if ((configuration.url ?? configuration.host ?? configuration.port) !== undefined) return
-  const unknown = Object.keys(configuration).find((name) => !FIELDS.includes(name))
-  if (unknown !== undefined)
-    throw new InvalidInputError(
-      `A client has no setting "${unknown}". Known: ${FIELDS.join(', ')}.`,
-    )
+  if ((configuration.url ?? configuration.host ?? configuration.port) === undefined)
+    knownOptions('A client', configuration, FIELDS)
 }
 
 export function clientSettings(configuration: ClientConfiguration): ClientSettings {
@@ -74,11 +66,6 @@ export function clientSettings(configuration: ClientConfiguration): ClientSettin
     throw new InvalidInputError('The token may hold only printable ASCII characters.')
   }
   return { ...numbers, token, address: parseAddress(configuration.url ?? `${bracketed}:${port}`) }
-}
-
-export function nonNegative(name: string, value: number): number {
-  if (typeof value === 'number' && value >= 0) return value
-  throw new InvalidInputError(`${name} must be a number of at least 0, but is ${String(value)}.`)
 }
 
 /** Without a scheme the port defaults to Flink's, and with one to the scheme's. */
@@ -101,6 +88,7 @@ function parseAddress(address: string): URL {
   return url
 }
 
-export function isLoopback({ hostname }: URL): boolean {
+/** A server that is bound to every address also answers to that as its name. */
+export function isThisMachine({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0|\[::\])$/.test(hostname)
 }

@@ -3,7 +3,7 @@ import { MANUAL_CLOCK_HEADER } from '../core/clock.js'
 import type { SerializedThrowable } from '../core/errors.js'
 import type { JobId } from '../core/ids.js'
 import { readToken } from '../core/token-file.js'
-import { type ClientSettings, isLoopback } from './client-configuration.js'
+import { type ClientSettings, isThisMachine } from './client-configuration.js'
 import {
   ClusterUnreachableError,
   JobNotFoundError,
@@ -216,7 +216,9 @@ export class RestClient {
   /** A token found by port belongs to a server on this machine, and goes to no other. */
   #findToken(): string {
     const { token, address } = this.settings
-    return token ?? (isLoopback(address) ? readToken(Number(address.port || 80)) : undefined) ?? ''
+    return (
+      token ?? (isThisMachine(address) ? readToken(Number(address.port || 80)) : undefined) ?? ''
+    )
   }
 
   async #connect(): Promise<Dispatcher> {

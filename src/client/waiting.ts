@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { MAX_TIMER_MS, nonNegative } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
-import { MAX_TIMER_MS, nonNegative } from './client-configuration.js'
 import { WaitTimeoutError } from './errors.js'
 
 export interface WaitOptions {

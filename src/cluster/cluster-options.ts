@@ -1,4 +1,5 @@
 import type { JarBindingOptions } from '../api/jar-binding.js'
+import { oneOfNames, wholeNumber } from '../core/arguments.js'
 import { type Configuration, integer, option } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { DEFAULT_FLINK_VERSION, FLINK_VERSIONS, type FlinkVersion } from '../core/flink-version.js'
@@ -77,16 +78,6 @@ export const SIM_OPTIONS = [
   ...JAR_OPTIONS,
 ]
 
-function wholeNumber(name: string, value: number, min: number, max: number): number {
-  if (Number.isInteger(value) && value >= min && value <= max) return value
-  throw new InvalidInputError(`${name} must be a whole number from ${min} to ${max}, not ${value}.`)
-}
-
-function choice<T extends string>(name: string, value: T, allowed: readonly string[]): T {
-  if (allowed.includes(value)) return value
-  throw new InvalidInputError(`${name} must be '${allowed.join("' or '")}', not '${value}'.`)
-}
-
 /** Flink ignores keys that it does not know. A misspelt one of Flinklet's is refused. */
 function checkSimOptions(configuration: Configuration): void {
   const known = SIM_OPTIONS.map(({ key }) => key)
@@ -119,16 +110,15 @@ export function clusterSettings(options: ClusterOptions): ClusterSettings {
     1,
     MAX_SLOTS_PER_TASK_MANAGER,
   )
-  if (seed !== undefined)
-    wholeNumber('seed', seed, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)
+  if (seed !== undefined) wholeNumber('seed', seed)
   return {
     port: wholeNumber('port', options.port ?? 0, 0, 65_535),
     host,
     dataDir: options.dataDir,
     taskManagers: wholeNumber('taskManagers', options.taskManagers ?? 2, 0, MAX_TASK_MANAGERS),
     slots,
-    flinkVersion: choice('flinkVersion', flinkVersion, FLINK_VERSIONS),
-    clock: choice('clock', options.clock ?? 'real', ['real', 'manual']),
+    flinkVersion: oneOfNames('flinkVersion', flinkVersion, FLINK_VERSIONS),
+    clock: oneOfNames('clock', options.clock ?? 'real', ['real', 'manual']),
     seed,
     token: options.token,
     flink,

@@ -1,4 +1,5 @@
 import TinyQueue from 'tinyqueue'
+import { MAX_TIMER_MS } from './arguments.js'
 
 export interface Timer {
   cancel(): void
@@ -154,7 +155,6 @@ export class ManualClock extends QueueClock {
   }
 }
 
-const LONGEST_NODE_TIMEOUT_MS = 2 ** 31 - 1
 /** Timers yield to I/O after this long, so that requests are answered while many are due. */
 const TIMER_SLICE_MS = 4
 
@@ -184,10 +184,7 @@ export class RealClock extends QueueClock {
     if (due >= this.#armedFor) return
     clearTimeout(this.#timeout)
     this.#armedFor = due
-    const delayMs = Math.min(
-      Math.ceil(Math.max(0, due - this.now()) / this.#speed),
-      LONGEST_NODE_TIMEOUT_MS,
-    )
+    const delayMs = Math.min(Math.ceil(Math.max(0, due - this.now()) / this.#speed), MAX_TIMER_MS)
     this.#timeout = setTimeout(() => this.#fire(), delayMs)
   }
 

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import type { Duplex } from 'node:stream'
 import { pathToFileURL } from 'node:url'
+import { MAX_TIMER_MS } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
 import { packageFile } from '../core/package-file.js'
 import { bridgeClasses } from './compile.js'
@@ -73,7 +74,7 @@ export class Jvm<Message> extends JavaProcess {
     const late = new Promise<never>((_, reject) => {
       if (timeoutMs === undefined) return
       const fail = (): void => reject(new JvmSilentError(undefined, this.lastWords()))
-      timer = setTimeout(fail, Math.min(timeoutMs, 2 ** 31 - 1))
+      timer = setTimeout(fail, Math.min(timeoutMs, MAX_TIMER_MS))
     })
     return Promise.race([this.#next(), late]).finally(() => clearTimeout(timer))
   }

@@ -13,6 +13,7 @@ import { join } from 'node:path'
 import { InvalidInputError } from '../core/errors.js'
 import { errorCode } from '../core/io.js'
 import { makeFolder } from '../core/make-folder.js'
+import { orUndefined } from '../core/or-undefined.js'
 import { parseStored, type StoredFormat } from './stored-json.js'
 
 const LOCK_FORMAT: StoredFormat = { format: 'flinklet-lock', version: 1 }
@@ -98,7 +99,7 @@ function hasHeartbeat(claim: string): boolean {
 }
 
 function readHolder(claim: string): Holder | undefined {
-  const holder = attempt(() => parseStored(readFileSync(claim), LOCK_FORMAT))
+  const holder = orUndefined(() => parseStored(readFileSync(claim), LOCK_FORMAT))
   return Number.isInteger(holder?.pid) ? (holder as unknown as Holder) : undefined
 }
 
@@ -111,23 +112,15 @@ function exists(pid: number): boolean {
 }
 
 function pidSpace(): string {
-  const boot = attempt(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim())
-  return `${boot ?? hostname()} ${attempt(() => readlinkSync('/proc/self/ns/pid')) ?? ''}`
+  const boot = orUndefined(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim())
+  return `${boot ?? hostname()} ${orUndefined(() => readlinkSync('/proc/self/ns/pid')) ?? ''}`
 }
 
 /** Field 22 of `/proc/<pid>/stat`. A killed process that nobody has reaped yet has none. */
 function startTime(pid: number): string | undefined {
-  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'))
+  const stat = orUndefined(() => readFileSync(`/proc/${pid}/stat`, 'utf8'))
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ')
   return fields?.[0] === 'Z' ? 'dead' : fields?.[19]
-}
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read()
-  } catch {
-    return undefined
-  }
 }
 
 function sleep(millis: number): void {

@@ -1,49 +1,9 @@
 import { types } from 'node:util'
+import { refuse } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
 import type { AnyProcessFunction, Field } from './functions.js'
 
-// The types say most of this too, but nothing checks them in JavaScript or under `flinklet run`.
-
-export function refuse(what: string, expected: string, value: unknown): never {
-  const shown = typeof value === 'string' ? JSON.stringify(value) : describe(value)
-  throw new InvalidInputError(`${what} must be ${expected}, but is ${shown}.`)
-}
-
-function describe(value: unknown): string {
-  if (typeof value === 'function') return 'a function'
-  if (Array.isArray(value)) return 'an array'
-  return typeof value === 'object' && value !== null ? 'an object' : String(value)
-}
-
-export function wholeNumber(
-  what: string,
-  value: number,
-  min = Number.MIN_SAFE_INTEGER,
-  max = Number.MAX_SAFE_INTEGER,
-): number {
-  if (Number.isInteger(value) && value >= min && value <= max) return value
-  const lower = min === Number.MIN_SAFE_INTEGER ? '' : ` of at least ${min}`
-  const range = max === Number.MAX_SAFE_INTEGER ? lower : ` from ${min} to ${max}`
-  return refuse(what, `a whole number${range}`, value)
-}
-
-export function positiveNumber(what: string, value: number): number {
-  return typeof value === 'number' && value > 0 ? value : refuse(what, 'a number above 0', value)
-}
-
-export function someText(what: string, value: string): string {
-  return typeof value === 'string' && value !== '' ? value : refuse(what, 'some text', value)
-}
-
-/** A misspelt option would otherwise leave its default in force. */
-export function knownOptions(what: string, options: unknown, names: readonly string[]): void {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    refuse(`The options of ${what}`, 'an object', options)
-  }
-  const unknown = Object.keys(options).find((name) => !names.includes(name))
-  if (unknown === undefined) return
-  throw new InvalidInputError(`${what} has no option "${unknown}". It has ${names.join(', ')}.`)
-}
+// Checks of the functions that a job is given.
 
 export function nothingMore(extra: readonly unknown[], message: string): void {
   if (extra.some((value) => value !== undefined)) throw new InvalidInputError(message)

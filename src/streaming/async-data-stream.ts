@@ -1,4 +1,5 @@
-import { copyable, refuse, waitingFunction, wholeNumber, withWaitingMethods } from './arguments.js'
+import { MAX_TIMER_MS, refuse, wholeNumber } from '../core/arguments.js'
+import { copyable, waitingFunction, withWaitingMethods } from './arguments.js'
 import type { AsyncFunction, AsyncInvoke } from './async-functions.js'
 import { DataStream, type SingleOutputStreamOperator } from './data-stream.js'
 import type { AsyncDescriptor } from './program.js'
@@ -12,7 +13,6 @@ type Wait = <T, R>(
 ) => SingleOutputStreamOperator<R>
 
 const DEFAULT_CAPACITY = 100
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1
 
 function asyncFunction(call: unknown): AsyncDescriptor['function'] {
   const what = 'The async function'
@@ -29,7 +29,7 @@ function waiting(ordered: boolean): Wait {
       kind: 'async',
       function: asyncFunction(call),
       ordered,
-      timeoutMs: wholeNumber('The timeout in milliseconds', timeoutMs, 1, LONGEST_TIMEOUT_MS),
+      timeoutMs: wholeNumber('The timeout in milliseconds', timeoutMs, 1, MAX_TIMER_MS),
       capacity: wholeNumber('The capacity', capacity, 1),
     }
     return pipeline.transform({ name: 'async wait operator', operator, inputs: [transformation] })

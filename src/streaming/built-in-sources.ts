@@ -1,5 +1,6 @@
+import { positiveNumber, wholeNumber } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
-import { positiveNumber, userFunction, wholeNumber } from './arguments.js'
+import { userFunction } from './arguments.js'
 import { copyRecord, UnsupportedValue } from './data/copy.js'
 import type { BuiltInSource } from './source.js'
 

@@ -1,8 +1,8 @@
+import { someText } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
 import {
   nothingMore,
   processFunction,
-  someText,
   userFunction,
   waitingFunction,
   withWaitingMethods,

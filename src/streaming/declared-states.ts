@@ -1,4 +1,5 @@
-import { knownOptions, refuse, userFunction, wholeNumber } from './arguments.js'
+import { knownOptions, refuse, wholeNumber } from '../core/arguments.js'
+import { userFunction } from './arguments.js'
 import type { AnyProcessFunction } from './functions.js'
 import type { DeclaredStates } from './program.js'
 import {

@@ -1,10 +1,11 @@
 import type { JobExecutionResult } from '../api/job-result.js'
+import { knownOptions, someText, wholeNumber } from '../core/arguments.js'
 import { type Configuration, layered } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
 import { MAX_PARALLELISM } from '../graph/limits.js'
 import { DEFAULT_PARALLELISM, JOB_NAME, RUNTIME_MODE } from '../graph/options.js'
 import { StreamGraph } from '../graph/stream-graph.js'
-import { knownOptions, someText, wholeNumber, withWaitingMethods } from './arguments.js'
+import { withWaitingMethods } from './arguments.js'
 import {
   collectionSource,
   type GeneratorLimits,

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { someText, wholeNumber } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
-import { nothingMore, someText, userFunction, wholeNumber } from './arguments.js'
+import { nothingMore, userFunction } from './arguments.js'
 import type { BuiltInSink } from './sink.js'
 import type { BuiltInSource } from './source.js'
 

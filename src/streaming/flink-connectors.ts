@@ -1,5 +1,5 @@
+import { knownOptions, refuse, someText, wholeNumber } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
-import { knownOptions, refuse, someText, wholeNumber } from './arguments.js'
 import type { OperatorDescriptor } from './program.js'
 import type { BuiltInSink } from './sink.js'
 import type { BuiltInSource } from './source.js'

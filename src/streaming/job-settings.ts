@@ -1,6 +1,6 @@
+import { someText, wholeNumber } from '../core/arguments.js'
 import type { Configuration } from '../core/configuration.js'
 import { InvalidInputError } from '../core/errors.js'
-import { someText, wholeNumber } from './arguments.js'
 
 export type RuntimeExecutionMode = 'STREAMING' | 'BATCH' | 'AUTOMATIC'
 

@@ -1,5 +1,6 @@
+import { someText, wholeNumber } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
-import { someText, userFunction, wholeNumber } from './arguments.js'
+import { userFunction } from './arguments.js'
 import type { Pipeline, SingleOutputStreamOperator } from './data-stream.js'
 import { type KeyField, keySelector } from './fields.js'
 import type { CoGroupFunction, JoinFunction, ProcessJoinFunction } from './join-functions.js'

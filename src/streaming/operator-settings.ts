@@ -1,7 +1,7 @@
+import { someText, wholeNumber } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
 import { parseId } from '../core/ids.js'
 import { MAX_PARALLELISM } from '../graph/limits.js'
-import { someText, wholeNumber } from './arguments.js'
 import { checkedStates } from './declared-states.js'
 import type { StateDeclarations } from './state.js'
 import type { OperatorSettings, OperatorTransformation } from './transformation.js'

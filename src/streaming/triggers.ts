@@ -1,5 +1,6 @@
+import { wholeNumber } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
-import { copyable, wholeNumber, withMethods } from './arguments.js'
+import { copyable, withMethods } from './arguments.js'
 import type { TimerService, TimeWindow } from './functions.js'
 import type { ValueState } from './state.js'
 

@@ -1,4 +1,5 @@
-import { knownOptions, wholeNumber, withMethods } from './arguments.js'
+import { knownOptions, wholeNumber } from '../core/arguments.js'
+import { withMethods } from './arguments.js'
 import type { WatermarkStrategy } from './program.js'
 
 export function checkedWatermarks<T>(strategy: WatermarkStrategy<T>): WatermarkStrategy<unknown> {

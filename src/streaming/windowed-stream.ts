@@ -1,5 +1,6 @@
+import { someText, wholeNumber } from '../core/arguments.js'
 import { InvalidInputError } from '../core/errors.js'
-import { someText, userFunction, wholeNumber, withMethods } from './arguments.js'
+import { userFunction, withMethods } from './arguments.js'
 import type { Pipeline, SingleOutputStreamOperator } from './data-stream.js'
 import { type Comparable, type FieldArgument, fieldReduction, type Summable } from './fields.js'
 import type {

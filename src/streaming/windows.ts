@@ -1,4 +1,4 @@
-import { wholeNumber } from './arguments.js'
+import { wholeNumber } from '../core/arguments.js'
 import type { TimeDomain } from './functions.js'
 import type { WindowAssigner } from './program.js'
 

@@ -68,12 +68,9 @@ export class TaskExecutors {
 
   readonly create: TaskExecutorFactory = (context) => {
     const { jobId } = context.jobGraph
-    const tasks = this.#tasksFor(context)
-    const close = tasks.close.bind(tasks)
-    tasks.close = (status) => {
+    const tasks = this.#tasksFor(context, () => {
       if (this.#live.get(jobId) === tasks) this.#live.delete(jobId)
-      close(status)
-    }
+    })
     this.#live.set(jobId, tasks)
     return tasks
   }
@@ -167,7 +164,7 @@ export class TaskExecutors {
     return layered(this.#options.configuration, jobGraph.configuration)
   }
 
-  #tasksFor(context: TaskExecutorContext): TaskExecutorGateway {
+  #tasksFor(context: TaskExecutorContext, onClose: () => void): TaskExecutorGateway {
     const { clock, token, localJob, flinkVersion = DEFAULT_FLINK_VERSION } = this.#options
     const rateWindowMs = this.#rateWindowMs
     // A job that is recovered was checked by another process, with options of its own.
@@ -176,9 +173,17 @@ export class TaskExecutors {
       const { outputs } = this
       const series = this.#seriesOf(context.jobGraph)
       const code = runnableCode(context.code, localJob)
-      return new ExecutedTasks(context, { series, clock, rateWindowMs, token, outputs, code })
+      return new ExecutedTasks(context, {
+        series,
+        clock,
+        rateWindowMs,
+        token,
+        outputs,
+        code,
+        onClose,
+      })
     }
     const load = this.startLoad(context.jobGraph)
-    return new SimulatedTasks(context, { clock, flinkVersion, load, rateWindowMs })
+    return new SimulatedTasks(context, { clock, flinkVersion, load, rateWindowMs, onClose })
   }
 }

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
 import t from 'tap'
-import { clientSettings, isLoopback } from '../../src/client/client-configuration.js'
+import { clientSettings, isThisMachine } from '../../src/client/client-configuration.js'
 import { ClusterClient, ClusterUnreachableError } from '../../src/index.js'
 import { writeToken } from '../../src/storage/token-file.js'
 import { clusterFor, deadAddress, ENDLESS, failureOf, faultyWay, serverFor } from './support.js'
@@ -182,7 +182,7 @@ t.test('the token is the given one, else FLINKLET_TOKEN, else the one found by p
   t.equal(await sent('given'), 'Bearer given')
   delete process.env.FLINKLET_TOKEN
 
-  const local = (url: string) => isLoopback(clientSettings({ url }).address)
+  const local = (url: string) => isThisMachine(clientSettings({ url }).address)
   t.ok(['localhost', '127.0.0.1', '127.1', '[::1]'].every(local))
   t.notOk(['flink.test', '127.0.0.1.flink.test', 'localhost.flink.test', '192.0.2.1'].some(local))
 })
@@ -202,7 +202,7 @@ t.test('a misplaced address or option is refused, and not read as the default', 
   const { cluster, client } = await clusterFor(t)
   t.equal(new ClusterClient(new URL(cluster.url)).url, cluster.url)
   t.equal(new ClusterClient(cluster).url, cluster.url)
-  t.throws(() => new ClusterClient({ baseUrl: cluster.url } as any), /no setting "baseUrl"/)
+  t.throws(() => new ClusterClient({ baseUrl: cluster.url } as any), /no option "baseUrl"/)
   for (const wrong of [cluster.port, null, { host: null }, { url: new URL(cluster.url) }])
     t.throws(() => new ClusterClient(wrong as any), { name: 'InvalidInputError' })
   const configuration: any = { 'execution.checkpointing.timeout': undefined }

@@ -1,6 +1,6 @@
 import { isAbsolute, resolve } from 'node:path'
 import type { Command } from 'commander'
-import { isLoopback } from '../../client/client-configuration.js'
+import { isThisMachine } from '../../client/client-configuration.js'
 import { ClusterClient, type JobHandle } from '../../client/cluster-client.js'
 import type { SavepointOptions } from '../../client/operations.js'
 import type { WaitOptions } from '../../client/waiting.js'
@@ -95,5 +95,5 @@ export function pathForCluster<T extends string | undefined>(
   flags: ClusterFlags,
 ): T | string {
   if (!path?.trim() || isAbsolute(path) || /^[a-z][a-z\d+.-]+:/i.test(path)) return path
-  return isLoopback(new URL(clientFor(flags).url)) ? resolve(path) : path
+  return isThisMachine(new URL(clientFor(flags).url)) ? resolve(path) : path
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { MAX_TIMER_MS } from '../../core/arguments.js'
 import type {
   CollectionOptions,
   GeneratorOptions,
@@ -29,7 +30,6 @@ interface Range {
 const PACE_MS = 5
 /** After a stall, a limited generator makes up for at most this long. */
 const CATCH_UP_MS = 1000
-const LONGEST_SLEEP_MS = 2 ** 31 - 1
 
 /** Runs of nearly equal length, in order. */
 function runs(from: number, to: number, parts: number): Range[] {
@@ -72,7 +72,7 @@ async function* readPaced<T>(
   for (let rest = range; rest.next <= rest.last; ) {
     const now = performance.now()
     if (now < due) {
-      const pause = Math.min(Math.max(due - now, PACE_MS), LONGEST_SLEEP_MS)
+      const pause = Math.min(Math.max(due - now, PACE_MS), MAX_TIMER_MS)
       await sleep(pause, undefined, { signal: context.signal })
       continue
     }

@@ -1,5 +1,5 @@
+import { refuse } from '../../core/arguments.js'
 import { InvalidInputError } from '../../core/errors.js'
-import { refuse } from '../../streaming/arguments.js'
 import { DataStream } from '../../streaming/data-stream.js'
 import { StreamExecutionEnvironment } from '../../streaming/environment.js'
 import type { JobClient, JobSubmission } from '../../streaming/job-client.js'

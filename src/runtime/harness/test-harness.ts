@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { refuse, wholeNumber } from '../../core/arguments.js'
 import { MANUAL_CLOCK_START, ManualClock } from '../../core/clock.js'
 import { InvalidInputError } from '../../core/errors.js'
-import { refuse, wholeNumber } from '../../streaming/arguments.js'
 import type { OutputTag } from '../../streaming/functions.js'
 import type { RuntimeClock } from '../clock.js'
 import type { Operator } from '../operators/operator.js'

@@ -59,14 +59,17 @@ export function createContext(
     const declaration = operator.declared?.[store.checkedName(name)]
     return { store, name, declaration, clock, currentKey }
   }
-  const handles = (kind: StateKind, create: (state: NamedState) => unknown) =>
+  const handles = (kind: StateKind, create: (state: NamedState) => unknown): never =>
     cached((name) => create(named(declared(operator, name, kind)))) as never
-  const timer = (action: 'add' | 'delete', domain: TimeDomain) => (time: number) => {
-    const key = currentKey()
-    if (!timers) throw misuse(operator, 'cannot set timers: they need a function with onTimer.')
-    if (!Number.isFinite(time)) throw misuse(operator, `named a timer for ${describeValue(time)}.`)
-    timers.queues[domain][action](key, time)
-  }
+  const timer =
+    (action: 'add' | 'delete', domain: TimeDomain) =>
+    (time: number): void => {
+      const key = currentKey()
+      if (!timers) throw misuse(operator, 'cannot set timers: they need a function with onTimer.')
+      if (!Number.isFinite(time))
+        throw misuse(operator, `named a timer for ${describeValue(time)}.`)
+      timers.queues[domain][action](key, time)
+    }
   const context: Omit<FunctionContext, keyof Position> = {
     ...operator.info,
     timeDomain: 'EVENT_TIME',

@@ -182,17 +182,21 @@ export class TriggerFiring implements Firing {
   #context(pane: Pane, merged: readonly Triggered['states'][] = []): OnMergeContext {
     const { operator } = this.#options
     const value = valueOfPane(pane)
-    const register = (domain: TimeDomain) => (time: number) => {
-      if (!Number.isFinite(time))
-        throw misuse(operator, `named a timer for ${describeValue(time)}.`)
-      // A trigger that always sets another would never reach the end of a global window.
-      if (this.#timeHasEnded && pane.end === GLOBAL_WINDOW.end) return
-      this.#setTimer(pane, timerId(domain, time))
-    }
-    const remove = (domain: TimeDomain) => (time: number) => {
-      const id = timerId(domain, time)
-      if (id !== this.#cleanup(pane) && value.timers.delete(id)) this.#timers.delete(id, pane.end)
-    }
+    const register =
+      (domain: TimeDomain) =>
+      (time: number): void => {
+        if (!Number.isFinite(time))
+          throw misuse(operator, `named a timer for ${describeValue(time)}.`)
+        // A trigger that always sets another would never reach the end of a global window.
+        if (this.#timeHasEnded && pane.end === GLOBAL_WINDOW.end) return
+        this.#setTimer(pane, timerId(domain, time))
+      }
+    const remove =
+      (domain: TimeDomain) =>
+      (time: number): void => {
+        const id = timerId(domain, time)
+        if (id !== this.#cleanup(pane) && value.timers.delete(id)) this.#timers.delete(id, pane.end)
+      }
     const valueState = <S>(name: string): ValueState<S> => ({
       value: () => copyRecord(value.states.get(name) as S | undefined),
       update(state) {

@@ -31,7 +31,10 @@ export class ClusterRecord {
 
   constructor(clock: Clock, findLoad: JobRecordContext['findLoad']) {
     this.#clock = clock
-    const moment = () => ({ time: clock.now(), sequence: ++this.#sequence })
+    const moment: JobRecordContext['moment'] = () => ({
+      time: clock.now(),
+      sequence: ++this.#sequence,
+    })
     this.#context = { clusterLog: this.log, moment, findLoad }
   }
 

@@ -30,6 +30,7 @@ interface ExecutedTasksOptions {
   readonly series: FlowSeries
   /** The server's, to keep it from the job's process. */
   readonly token: string | undefined
+  onClose(): void
 }
 
 /** The latest attempt at one subtask. */
@@ -157,6 +158,7 @@ export class ExecutedTasks implements TaskExecutorGateway {
   }
 
   close(status: Parameters<TaskExecutorGateway['close']>[0]): void {
+    this.#options.onClose()
     const { jobId } = this.#context.jobGraph
     const host = this.#host
     this.#host = undefined

@@ -26,6 +26,7 @@ import type { GroupRun, SimulatedTask, SimulatedVertex } from './simulated-verte
 interface SimulatedTasksOptions extends ReadingOptions {
   readonly clock: Clock
   readonly load: JobLoad
+  onClose(): void
 }
 
 /** A job's tasks without code. Nothing ticks: what they have done is worked out when asked. */
@@ -180,6 +181,7 @@ export class SimulatedTasks implements TaskExecutorGateway {
 
   /** The load may go on to another JobManager, and must show that nothing reads meanwhile. */
   close(): void {
+    this.#options.onClose()
     const now = this.#now()
     for (const run of this.#runs) {
       run.beginChange(now)
