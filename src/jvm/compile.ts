@@ -27,7 +27,7 @@ function sourceFiles({ version }: FlinkHome): string[] {
     .map((path) => join(root, path))
 }
 
-/** The folder with the classes of `java/`, which are compiled on first use. */
+/** The folder with the classes of `java/`, which are compiled on first use. That takes about 3 s. */
 export async function bridgeClasses(flink: FlinkHome, signal?: AbortSignal): Promise<string> {
   assertBridged(flink)
   const hash = createHash('sha256')

@@ -86,7 +86,7 @@ export function createApi(context: RouteContext): Api {
     http: { maxHeaderSize: MAX_HEAD_READ },
     exposeHeadRoutes: false,
     forceCloseConnections: true,
-    // It would set a timer for each route.
+    // No plugin here can hang, and it would set a timer for each route.
     pluginTimeout: 0,
     rewriteUrl: (request) => normalizeUrl(withoutFlinkUiPrefix(request.url ?? '/')),
     routerOptions: { maxParamLength: 4096 },

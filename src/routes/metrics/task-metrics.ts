@@ -102,6 +102,7 @@ function operatorMetrics(shape: VertexShape, operator: ShapeOperator): TaskMetri
 
 const tables = new WeakMap<VertexShape, TaskMetricTable>()
 
+/** Made once for a vertex, since it is asked for with each of its subtasks. */
 function tableOf(shape: VertexShape): TaskMetricTable {
   const known = tables.get(shape)
   if (known) return known

@@ -32,6 +32,7 @@ export interface VertexShape {
 
 const known = new WeakMap<JobGraph, readonly VertexShape[]>()
 
+/** Found once for a graph, since callers ask for every task and every report. */
 export function vertexShapes(jobGraph: JobGraph): readonly VertexShape[] {
   const shapes = known.get(jobGraph) ?? findShapes(jobGraph)
   known.set(jobGraph, shapes)

@@ -38,7 +38,7 @@ export class Line {
   outlet: object | undefined
   readonly #out = new Encoder()
   readonly #head = Buffer.alloc(HEAD_BYTES)
-  /** Used again and again, since V8 answers a stream of large buffers with full collections. */
+  /** Used again and again, since `StateCache` counts a spent buffer until it is collected. */
   readonly #command = Buffer.allocUnsafe(COMMAND_BYTES)
   #commanded = false
   #woken = false
