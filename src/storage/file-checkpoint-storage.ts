@@ -18,7 +18,7 @@ import { makingFolder } from '../core/make-folder.js'
 import type { Random } from '../core/random.js'
 import type { StoredJob } from '../dispatcher/job-store.js'
 import type { Disk } from './disk.js'
-import { exists, inProgressPath, ioError, removeIfEmpty } from './files.js'
+import { exists, inProgressPath, ioError, isFolder, removeIfEmpty } from './files.js'
 import { withStateFiles } from './flink-state-files.js'
 import type { OwnCheckpoints } from './own-checkpoints.js'
 import { child, confined, type Paths, type Place } from './paths.js'
@@ -225,7 +225,8 @@ export class FileCheckpointStorage implements CheckpointStorage {
   *#savepointLocation(jobId: JobId, directory: CallerPath): Io<SnapshotLocation> {
     const base = this.#options.paths.resolve(directory)
     try {
-      yield* makingFolder(base.local)
+      // It is nearly always there, and looking first saves the test cycle 0.3 ms of 20.
+      if (!(yield* isFolder(base.local))) yield* makingFolder(base.local)
     } catch (error) {
       throw ioError(`Failed to create savepoint directory at ${directory.path}`, error)
     }
