@@ -19,12 +19,16 @@ export function* makingFolder(path: string, mode = 0o777): Io<boolean> {
   }
 }
 
+export function* isFolder(path: string): Io<boolean> {
+  return (yield* unlessMissing(call('stat', path)))?.isDirectory() ?? false
+}
+
 function* makeOne(path: string, mode: number): Io<boolean> {
   try {
     yield* call('mkdir', path, mode)
     return true
   } catch (error) {
-    if (!(yield* unlessMissing(call('stat', path)))?.isDirectory()) throw error
+    if (!(yield* isFolder(path))) throw error
     return false
   }
 }

@@ -22,7 +22,7 @@ export class DataInput {
 
   peekByte(): number {
     const value = this.#bytes[this.position]
-    if (value === undefined) throw this.#misfit(1)
+    if (value === undefined) throw this.#truncated(1)
     return value
   }
 
@@ -78,8 +78,7 @@ export class DataInput {
 
   /** The length of a list whose items take at least `itemSize` bytes each. */
   count(itemSize = 1, count = this.int()): number {
-    const size = count * itemSize
-    if (size < 0 || size > this.remaining) throw this.#misfit(size)
+    this.#require(count * itemSize)
     return count
   }
 
@@ -94,8 +93,12 @@ export class DataInput {
     return new InvalidInputError(`${problem} (at byte ${this.position})`, className)
   }
 
-  #misfit(size: number): InvalidInputError {
-    if (size < 0) return this.corrupt('A length is negative')
+  #require(size: number): void {
+    if (size < 0) throw this.corrupt('A length is negative')
+    if (size > this.remaining) throw this.#truncated(size)
+  }
+
+  #truncated(size: number): InvalidInputError {
     return new InvalidInputError(
       `The data is truncated or corrupt: ${size} bytes are needed at byte ${this.position}, but it ends at ${this.#bytes.length}.`,
       'java.io.EOFException',
@@ -103,9 +106,8 @@ export class DataInput {
   }
 
   #advance(size: number): number {
-    const start = this.position
-    if (size < 0 || start + size > this.#bytes.length) throw this.#misfit(size)
-    this.position = start + size
-    return start
+    this.#require(size)
+    this.position += size
+    return this.position - size
   }
 }

@@ -65,11 +65,6 @@ export function* exists(path: string): Io<boolean> {
   return 'value' in (yield* attempt(call('stat', path)))
 }
 
-export function* isFolder(path: string): Io<boolean> {
-  const found = yield* attempt(call('stat', path))
-  return 'value' in found && found.value.isDirectory()
-}
-
 /** Any of them may be new, and a new folder survives a power cut only if its parent is synced. */
 export function foldersAbove(path: string): string[] {
   const above = dirname(path)

@@ -19,13 +19,13 @@ function isLive({ jobId }: JobRun, { dispatcher }: RouteContext): boolean {
 
 /** Flags `run` if an earlier request has submitted the same job unanswered, or a later one again. */
 function secondCopy(run: JobRun, others: readonly JobRun[], context: RouteContext): JournalFlag[] {
-  const { request: own = 0 } = run
-  const copy = others.findLast((other) => {
-    const { request = own } = other
-    return request !== own && (request < own ? other : run).unconfirmed && isLive(other, context)
-  })
+  const inOrder = (other: JobRun): [JobRun, JobRun] =>
+    (other.request ?? 0) < (run.request ?? 0) ? [other, run] : [run, other]
+  const copy = others
+    .filter(({ request }) => request !== undefined && request !== run.request)
+    .findLast((other) => inOrder(other)[0].unconfirmed && isLive(other, context))
   if (!copy) return []
-  const [first, second] = (copy.request ?? own) < own ? [copy, run] : [run, copy]
+  const [first, second] = inOrder(copy)
   first.unconfirmed = false
   const message = `Job ${second.jobId} is a second copy of ${first.jobId}, whose submission took effect although its reply was lost. Give the job an id, or look for it before sending it again.`
   return [{ kind: 'second-copy-after-lost-reply', message }]

@@ -62,6 +62,7 @@ export class TimerQueue implements Timers {
     const timer = this.#peek()
     if (!timer || timer.time > now) return undefined
     this.#queue.pop()
+    // Emptying a map would make V8 allocate a smaller one.
     if (timer.times.size === 1) this.#times.delete(timer.key)
     else timer.times.delete(timer.time)
     this.#countRemoval()
