@@ -1,6 +1,7 @@
-import { readdirSync } from 'node:fs'
+import { readdirSync, rmSync } from 'node:fs'
 import t from 'tap'
 import { clientSettings, isThisMachine } from '../../src/client/client-configuration.js'
+import { tokenPath } from '../../src/core/token-file.js'
 import { ClusterClient, ClusterUnreachableError } from '../../src/index.js'
 import { writeToken } from '../../src/storage/token-file.js'
 import { clusterFor, deadAddress, ENDLESS, failureOf, faultyWay, serverFor } from './support.js'
@@ -174,6 +175,8 @@ t.test('the token is the given one, else FLINKLET_TOKEN, else the one found by p
     response.end(JSON.stringify(headers.authorization ?? 'none')),
   )
   const sent = (token?: string) => new ClusterClient({ url, token }).request('GET', '/')
+  // A server that was killed may have left a token for this port.
+  rmSync(tokenPath(port), { force: true })
   t.equal(await sent(), 'none')
   t.teardown(writeToken(port, 'from-file'))
   t.equal(await sent(), 'Bearer from-file')
